@@ -1,0 +1,1 @@
+"""Keyphrases for documents, on files or on a search index."""

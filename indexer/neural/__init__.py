@@ -1,0 +1,1 @@
+"""SentencePiece, the generator, beam search and the reranker."""

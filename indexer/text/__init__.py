@@ -1,0 +1,1 @@
+"""Languages, tokens, phrase keys and candidates."""

@@ -1,0 +1,103 @@
+"""The tokens of several documents in one language, as flat arrays."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays import Array, group_bounds
+from indexer.text.cleaning import BOUNDARY, CleanText
+from indexer.text.document import Document, Passage
+from indexer.text.keys import finish_keys
+from indexer.text.languages import SEGMENTED, get_language
+from indexer.text.segmenters import get_tokenizer
+from indexer.text.tokens import TOKEN, Kind, pack_token
+
+_SEPARATOR = pack_token(BOUNDARY, Kind.SENTENCE_END)
+
+
+class Span(NamedTuple):
+    """Character offsets into one value of one original field."""
+
+    field: str
+    item: int
+    start: int
+    end: int
+
+
+class TokenBatch:
+    """A separator token precedes the batch and follows each passage, so neighbours exist."""
+
+    def __init__(self, documents: Sequence[Document], language: str) -> None:
+        self.documents = documents
+        self.language = get_language(language)
+        self.passages = [passage for document in documents for passage in document.passages]
+        self.cleaned = [CleanText(passage.text) for passage in self.passages]
+        texts = [clean.text for clean in self.cleaned]
+        self.text = BOUNDARY.join(["", *texts, ""])
+        packed = _SEPARATOR.join([b"", *map(get_tokenizer(language).pack, texts), b""])
+        records = np.frombuffer(packed, TOKEN)
+        offsets = np.cumsum(records["width"]) - records["width"]
+        kept = np.flatnonzero(records["kind"])
+        self.records = records.take(kept)
+        self.kind = self.records["kind"].copy()
+        self.shape = self.records["shape"].copy()
+        self.start = offsets[kept]
+        self.end = self.start + self.records["length"]
+        self.passage_starts = np.cumsum([1] + [len(text) + 1 for text in texts])
+        # The leading separator belongs to no passage and no document: it gets -1.
+        sizes = np.diff(np.searchsorted(self.start, self.passage_starts), prepend=0)
+        self.passage = np.repeat(np.arange(-1, len(texts)), sizes)
+        owners = np.repeat(np.arange(len(documents)), [len(d.passages) for d in documents])
+        self.document = np.repeat(np.append(-1, owners), sizes)
+        self.in_title = np.repeat([False] + [p.is_title for p in self.passages], sizes)
+        self.bounds = group_bounds(self.document, len(documents))
+
+    @classmethod
+    def from_phrases(cls, phrases: Sequence[str], language: str) -> "TokenBatch":
+        return cls([Document("", (Passage("", 0, text, False),)) for text in phrases], language)
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    @property
+    def is_segmented(self) -> bool:
+        return self.language.code in SEGMENTED
+
+    @cached_property
+    def position(self) -> Array:
+        """Each token's place in its document."""
+        return np.asarray(np.arange(len(self)) - self.bounds[self.document])
+
+    @cached_property
+    def stem_key(self) -> Array:
+        return finish_keys(self.records["head"])
+
+    def words(self, first: int, stop: int) -> list[str]:
+        spans = zip(self.start[first:stop].tolist(), self.end[first:stop].tolist(), strict=True)
+        return [self.text[start:end] for start, end in spans]
+
+    def keys_of(self, first: Array, size: Array) -> Array:
+        """The term key of each run of tokens."""
+        hashes = self.records["head"].take(first, mode="clip")
+        for step in range(1, int(size.max(initial=0))):
+            longer = np.flatnonzero(size > step)
+            following = self.records.take(first[longer] + step)
+            hashes[longer] = hashes[longer] * following["tail_shift"] + following["tail"]
+        return finish_keys(hashes)
+
+    def spans(self, first: Array, size: Array) -> list[Span]:
+        passage = self.passage[first]
+        starts = self.start[first] - self.passage_starts[passage]
+        ends = self.end[first + size - 1] - self.passage_starts[passage]
+        return [
+            Span(*self.passages[at][:2], *self.cleaned[at].original_span(start, end))
+            for at, start, end in zip(passage.tolist(), starts.tolist(), ends.tolist(), strict=True)
+        ]
+
+
+def phrase_keys(phrases: Sequence[str], language: str) -> Array:
+    """The term keys of free-standing phrases; 0 for one with no word."""
+    tokens = TokenBatch.from_phrases(phrases, language)
+    return tokens.keys_of(tokens.bounds[:-1], np.diff(tokens.bounds) - 1)

@@ -1,0 +1,117 @@
+"""Every phrase of a batch that could be a keyphrase, with all its occurrences."""
+
+from functools import cached_property
+
+import numpy as np
+
+from indexer.arrays import Array, find, group_bounds, run_starts
+from indexer.text.batch import TokenBatch
+from indexer.text.keys import KEY_BITS, finish_keys
+from indexer.text.tokens import Kind, Shape
+
+_LONGEST_ADMITTED = 8
+
+
+class Candidates:
+    """One row for each distinct term of each document, in order of document and key.
+
+    Row r's occurrences are entries runs[r] to runs[r] + count[r] of first (a token) and size.
+    """
+
+    def __init__(self, tokens: TokenBatch, also: Array | None = None) -> None:
+        """also: sorted identities to admit wherever they occur, stop words or not."""
+        self.tokens = tokens
+        first, size = _phrase_runs(tokens, also)
+        identity = identities(tokens.document[first], tokens.keys_of(first, size))
+        order = np.argsort(identity, kind="stable")
+        self.first, self.size = first[order], size[order]
+        self.runs = run_starts(identity[order])
+        self.count = np.diff(self.runs, append=len(order))
+        self.identity = identity[order[self.runs]]
+        self.document = self.identity >> KEY_BITS
+        self.key = self.identity & (2**KEY_BITS - 1)
+        self.bounds = group_bounds(self.document, len(tokens.documents))
+
+    def __len__(self) -> int:
+        return len(self.key)
+
+    @cached_property
+    def row(self) -> Array:
+        """The row of each occurrence."""
+        return np.repeat(np.arange(len(self)), self.count)
+
+    @cached_property
+    def in_title(self) -> Array:
+        return self.total(self.tokens.in_title[self.first]) > 0
+
+    @cached_property
+    def stands_alone(self) -> Array:
+        """For each occurrence: no content word touches it."""
+        kind = self.tokens.kind
+        return np.asarray(
+            (kind[self.first - 1] < Kind.PREFIX) & (kind[self.first + self.size] < Kind.PREFIX)
+        )
+
+    def total(self, per_occurrence: Array) -> Array:
+        return np.bincount(self.row, per_occurrence, len(self))
+
+    def rows_of(self, document: Array, key: Array) -> Array:
+        """The row of each term in its document, or -1."""
+        return find(self.identity, identities(document, key))
+
+    def occurrences(self, rows: Array, limit: int) -> tuple[Array, Array]:
+        """The first occurrences of each row, joined, and how many each has among them."""
+        counts = np.minimum(self.count[rows], limit)
+        starts = np.cumsum(counts) - counts
+        return np.repeat(self.runs[rows] - starts, counts) + np.arange(counts.sum()), counts
+
+
+def identities(document: Array, key: Array) -> Array:
+    """One sortable number for a term in a document."""
+    return np.asarray((document.astype(np.int64) << KEY_BITS) | key)
+
+
+def _phrase_runs(tokens: TokenBatch, also: Array | None) -> tuple[Array, Array]:
+    kind, shape = tokens.kind, tokens.shape
+    longest = tokens.language.longest_phrase
+    is_number = kind == Kind.NUMBER
+    if tokens.is_segmented:  # 3次元
+        opens = ((kind >= Kind.PREFIX) & (kind != Kind.SUFFIX)) | is_number
+        closes = kind >= Kind.SUFFIX
+        is_katakana = shape == Shape.KATAKANA
+        is_list_dot = (kind == Kind.JOINT) & (tokens.records["length"] == 1)
+        is_list_dot &= ~(np.roll(is_katakana, 1) & np.roll(is_katakana, -1))
+        continues = (kind >= Kind.CONNECTOR) & ~is_list_dot
+    else:  # Industry 4.0
+        follows_name = np.roll((shape != Shape.LOWER) & (kind == Kind.WORD), 1)
+        opens = kind >= Kind.WEAK
+        closes = opens | (is_number & follows_name)
+        continues = closes | (kind == Kind.CONNECTOR) | (kind == Kind.JOINT)
+    is_run = np.zeros((len(tokens), longest if also is None else _LONGEST_ADMITTED), bool)
+    is_run[:, 0] = kind == Kind.WORD
+    unbroken, has_word = opens, kind == Kind.WORD
+    for step in range(1, longest):
+        unbroken = unbroken & np.roll(continues, -step)
+        has_word = has_word | np.roll(is_run[:, 0], -step)
+        is_run[:, step] = unbroken & has_word & np.roll(closes, -step)
+    if also is not None:
+        _admit(tokens, also, is_run)
+    first, extra = np.nonzero(is_run)
+    return first, extra + 1
+
+
+def _admit(tokens: TokenBatch, wanted: Array, is_run: Array) -> None:
+    """Mark the other runs within a clause whose identity is wanted."""
+    first = np.flatnonzero((tokens.kind >= Kind.NUMBER) | (tokens.kind == Kind.STOP))
+    hashes, has_word = tokens.records["head"][first], tokens.kind[first] == Kind.WORD
+    for step in range(is_run.shape[1]):
+        last = tokens.kind[first + step]
+        may_close = (last >= Kind.NUMBER) | (tokens.is_segmented & (last == Kind.STOP))
+        new = np.flatnonzero(has_word & may_close & ~is_run[first, step])
+        identity = identities(tokens.document[first[new]], finish_keys(hashes[new]))
+        is_run[first[new[find(wanted, identity) >= 0]], step] = True
+        going = tokens.kind[first + step + 1] >= Kind.STOP
+        first = first[going]
+        following = tokens.records.take(first + step + 1)
+        hashes = hashes[going] * following["tail_shift"] + following["tail"]
+        has_word = has_word[going] | (following["kind"] == Kind.WORD)

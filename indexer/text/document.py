@@ -1,0 +1,87 @@
+"""A document's text, field by field."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+MAX_CHARACTERS = 2_000_000
+_TITLE_NAMES = {"title", "headline", "heading", "subject", "name"}
+_LONGEST_TITLE = 300
+
+
+class Passage(NamedTuple):
+    """One string of one field; item is its place among the field's values."""
+
+    field: str
+    item: int
+    text: str
+    is_title: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Text to tag. labels are keywords that people assigned; scope names its tenant."""
+
+    id: str
+    passages: tuple[Passage, ...]
+    labels: tuple[str, ...] = ()
+    scope: str = ""
+    was_cut: bool = False
+
+    @classmethod
+    def from_text(cls, body: str, title: str = "", id: str = "") -> "Document":
+        return cls.from_record(id, {"title": title, "body": body}, ("title", "body"))
+
+    @classmethod
+    def from_record(
+        cls,
+        id: str,
+        record: Mapping[str, Any],
+        fields: Sequence[str],
+        labels_field: str | None = None,
+        scope_field: str | None = None,
+    ) -> "Document":
+        """Read dotted fields of a JSON object, up to MAX_CHARACTERS in all."""
+        title = next((f for f in fields if f.rpartition(".")[2].lower() in _TITLE_NAMES), None)
+        passages = []
+        room = MAX_CHARACTERS
+        for field in sorted(fields, key=lambda field: field != title):
+            for item, text in enumerate(values_at(record, field)):
+                if not isinstance(text, str) or not text:
+                    continue
+                leads = field == (title or fields[0]) and len(fields) > 1 and item == 0
+                if room > 0:
+                    is_title = leads and len(text) <= _LONGEST_TITLE
+                    passages.append(Passage(field, item, text[:room], is_title))
+                room -= len(text)
+        labels = _labels(list(values_at(record, labels_field))) if labels_field else ()
+        scopes = sorted(map(scalar_text, values_at(record, scope_field))) if scope_field else []
+        return cls(id, tuple(passages), labels, "\x1f".join(scopes), room < 0)
+
+
+def values_at(record: Any, path: str) -> Iterator[Any]:
+    """Every non-null leaf at a dotted path, through arrays and keys that hold dots."""
+    pending = [(record, path)]
+    while pending:
+        value, rest = pending.pop()
+        if isinstance(value, list | tuple):
+            pending.extend((item, rest) for item in reversed(value))
+        elif not isinstance(value, Mapping):
+            if not rest and value is not None:
+                yield value
+        elif rest:
+            cuts = [at for at, character in enumerate(rest + ".") if character == "."]
+            pending.extend((value[rest[:at]], rest[at + 1 :]) for at in cuts if rest[:at] in value)
+
+
+def scalar_text(value: Any) -> str:
+    """A value as a keyword field holds it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _labels(values: list[Any]) -> tuple[str, ...]:
+    labels = [value for value in values if isinstance(value, str)]
+    if len(labels) == 1:
+        separator = next((mark for mark in ";；|\n、，," if mark in labels[0]), ";")
+        labels = labels[0].split(separator)
+    return tuple(dict.fromkeys(filter(None, (" ".join(label.split()) for label in labels))))

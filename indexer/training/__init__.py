@@ -1,0 +1,1 @@
+"""Training: the generator, the scorer and the reranker, in that order."""
