@@ -60,3 +60,24 @@ def rank_in_group(groups: Array) -> Array:
 
 def sigmoid(logits: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+
+
+class KeyIndex:
+    """find() for many look-ups among evenly spread keys: one jump, then a short walk."""
+
+    def __init__(self, sorted_keys: Array) -> None:
+        self._keys = np.append(sorted_keys.astype(np.int64), np.iinfo(np.int64).max)
+        top = int(sorted_keys[-1]) if len(sorted_keys) else 0
+        self._shift = max(0, top.bit_length() - len(sorted_keys).bit_length() - 1)
+        sizes = np.bincount(self._keys[:-1] >> self._shift)
+        self._first = np.append(0, np.cumsum(sizes)).astype(np.int32)
+
+    def find(self, wanted: Array) -> Array:
+        at = self._first.take(wanted >> self._shift, mode="clip")
+        found = self._keys.take(at)
+        behind = np.flatnonzero(found < wanted)
+        while len(behind):
+            at[behind] += 1
+            found[behind] = following = self._keys.take(at[behind])
+            behind = behind[following < wanted[behind]]
+        return np.where(found == wanted, at, -1)

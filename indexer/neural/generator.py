@@ -27,6 +27,9 @@ class Memory:
     pooled: Tensor
     padding: Tensor
 
+    def of_documents(self, rows: Tensor) -> "Memory":
+        return Memory(*(part.index_select(0, rows) for part in vars(self).values()))
+
 
 class Generator(nn.Module):
     """Writes the pieces in spoken, which are common in keyphrases, and copies any other."""
@@ -98,16 +101,22 @@ class Generator(nn.Module):
         return torch.add(embedded, self.read(weights @ memory.states))
 
     def logits(
-        self, memory: Memory, state: Tensor, places: tuple[Tensor, Tensor], spoken: Tensor
+        self,
+        memory: Memory,
+        state: Tensor,
+        places: tuple[Tensor, Tensor],
+        spoken: Tensor,
+        wanted: tuple[Tensor, ...],
     ) -> Tensor:
-        """Over the spoken pieces and then the text's positions; they share one softmax."""
+        """For the wanted states: one softmax's logits over spoken pieces, then text positions."""
         scale = state.shape[-1] ** -0.5
         keys = memory.states.transpose(1, 2)
         attention = torch.baddbmm(memory.padding, self.attend(state) * scale, keys).softmax(-1)
         seen = torch.cat([state, attention @ memory.states, memory.pooled.expand_as(state)], -1)
         hidden = functional.glu(self.combine(seen))
-        write = functional.linear(self.write_query(hidden) * (2 * scale), spoken, self.write_bias)
+        query = self.write_query(hidden[wanted]) * (2 * scale)
+        write = functional.linear(query, spoken, self.write_bias)
         base, after_one, after_two = (4 * self.copy_bonus(hidden)).split(1, -1)
         bonus = (after_one * places[0] + after_two * places[1]).roll(1, -1) + base + memory.padding
         copy = torch.baddbmm(bonus, self.copy_query(hidden) * (2 * scale), keys)
-        return torch.cat([write, copy], -1)
+        return torch.cat([write, copy[wanted]], -1)

@@ -54,8 +54,8 @@ class Pieces:
         marked = np.frombuffer(b"".join(map(self._words.__getitem__, words)), np.int32)
         return marked & (_ENDS_WORD - 1), np.append(0, np.flatnonzero(marked >= _ENDS_WORD) + 1)
 
-    def decode(self, pieces: Sequence[int]) -> str:
-        return str(self._processor.decode(list(pieces))).replace(" 's", "'s")
+    def decode(self, phrases: Sequence[Sequence[int]]) -> list[str]:
+        return [self._processor.decode(list(ids)).replace(" 's", "'s") for ids in phrases]
 
     def _encode_word(self, word: str) -> bytes:
         pieces = self._processor.encode(_plain(word))[:_MOST_PIECES_A_WORD] or [UNKNOWN]

@@ -71,6 +71,11 @@ class TokenBatch:
         return np.asarray(np.arange(len(self)) - self.bounds[self.document])
 
     @cached_property
+    def may_be_capitalised(self) -> Array:
+        """Where a capital says nothing about the word: in a title, or opening a sentence."""
+        return np.asarray(self.in_title | np.roll(self.kind == Kind.SENTENCE_END, 1))
+
+    @cached_property
     def stem_key(self) -> Array:
         return finish_keys(self.records["head"])
 
@@ -87,10 +92,17 @@ class TokenBatch:
             hashes[longer] = hashes[longer] * following["tail_shift"] + following["tail"]
         return finish_keys(hashes)
 
+    def extent(self, document: int) -> tuple[int, int]:
+        """Where a document lies in text."""
+        first, stop = self.bounds[document : document + 2]
+        return (self.start.item(first), self.start.item(stop - 1)) if stop > first else (0, 0)
+
     def spans(self, first: Array, size: Array) -> list[Span]:
-        passage = self.passage[first]
-        starts = self.start[first] - self.passage_starts[passage]
-        ends = self.end[first + size - 1] - self.passage_starts[passage]
+        return self.character_spans(self.start[first], self.end[first + size - 1])
+
+    def character_spans(self, starts: Array, ends: Array) -> list[Span]:
+        passage = np.searchsorted(self.passage_starts, starts, "right") - 1
+        starts, ends = starts - self.passage_starts[passage], ends - self.passage_starts[passage]
         return [
             Span(*self.passages[at][:2], *self.cleaned[at].original_span(start, end))
             for at, start, end in zip(passage.tolist(), starts.tolist(), ends.tolist(), strict=True)

@@ -1,5 +1,6 @@
 """Every phrase of a batch that could be a keyphrase, with all its occurrences."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ from indexer.text.batch import TokenBatch
 from indexer.text.keys import KEY_BITS, finish_keys
 from indexer.text.tokens import Kind, Shape
 
+Admits = Callable[[Array, Array], Array]
 _LONGEST_ADMITTED = 8
 
 
@@ -18,8 +20,8 @@ class Candidates:
     Row r's occurrences are entries runs[r] to runs[r] + count[r] of first (a token) and size.
     """
 
-    def __init__(self, tokens: TokenBatch, also: Array | None = None) -> None:
-        """also: sorted identities to admit wherever they occur, stop words or not."""
+    def __init__(self, tokens: TokenBatch, also: Admits | None = None) -> None:
+        """also admits further phrases, stop words or not, given their documents and keys."""
         self.tokens = tokens
         first, size = _phrase_runs(tokens, also)
         identity = identities(tokens.document[first], tokens.keys_of(first, size))
@@ -71,7 +73,7 @@ def identities(document: Array, key: Array) -> Array:
     return np.asarray((document.astype(np.int64) << KEY_BITS) | key)
 
 
-def _phrase_runs(tokens: TokenBatch, also: Array | None) -> tuple[Array, Array]:
+def _phrase_runs(tokens: TokenBatch, also: Admits | None) -> tuple[Array, Array]:
     kind, shape = tokens.kind, tokens.shape
     longest = tokens.language.longest_phrase
     is_number = kind == Kind.NUMBER
@@ -100,16 +102,16 @@ def _phrase_runs(tokens: TokenBatch, also: Array | None) -> tuple[Array, Array]:
     return first, extra + 1
 
 
-def _admit(tokens: TokenBatch, wanted: Array, is_run: Array) -> None:
-    """Mark the other runs within a clause whose identity is wanted."""
+def _admit(tokens: TokenBatch, admits: Admits, is_run: Array) -> None:
+    """Mark the other runs within a clause that are asked for."""
     first = np.flatnonzero((tokens.kind >= Kind.NUMBER) | (tokens.kind == Kind.STOP))
     hashes, has_word = tokens.records["head"][first], tokens.kind[first] == Kind.WORD
     for step in range(is_run.shape[1]):
         last = tokens.kind[first + step]
         may_close = (last >= Kind.NUMBER) | (tokens.is_segmented & (last == Kind.STOP))
         new = np.flatnonzero(has_word & may_close & ~is_run[first, step])
-        identity = identities(tokens.document[first[new]], finish_keys(hashes[new]))
-        is_run[first[new[find(wanted, identity) >= 0]], step] = True
+        is_wanted = admits(tokens.document[first[new]], finish_keys(hashes[new]))
+        is_run[first[new[is_wanted]], step] = True
         going = tokens.kind[first + step + 1] >= Kind.STOP
         first = first[going]
         following = tokens.records.take(first + step + 1)

@@ -82,7 +82,7 @@ def label_key(text: str, code: str) -> str:
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace("'s ", " ")
     words = _LABEL_WORDS.findall(plain)
     if code != "en" and code not in SEGMENTED:
-        return "".join(get_language(code).stem(word.lower()) for word in words)
+        return code + ":" + "".join(get_language(code).stem(word.lower()) for word in words)
     return _LONG_VOWEL.sub("", "".join(_american(_singular(word)) for word in words))
 
 

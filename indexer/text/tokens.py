@@ -52,14 +52,16 @@ TOKEN = np.dtype(
         ("tail_shift", "<u8"),
         ("word", "<u4"),
         ("width", "<i4"),
-        ("length", "<u4"),
-        ("ending", "u1"),
+        ("length", "<u2"),
+        ("ending", "<u2"),
         ("kind", "u1"),
         ("shape", "u1"),
         ("word_class", "u1"),
-    ]
+    ],
+    align=True,
 )
-_pack = struct.Struct("<QQQIiIBBBB").pack
+_pack = struct.Struct("<QQQIiHHBBBx").pack
+ENDINGS = 4096
 _LONGEST_WORD = 48
 _CACHE_SIZE = 300_000
 _WORD = r"""
@@ -102,9 +104,9 @@ def pack_token(
     tail, shift = stem_hash(stems[1])
     head = tail if stems[0] == stems[1] else stem_hash(stems[0])[0]
     lower = text.lower().encode()
-    word, ending = zlib.crc32(lower), zlib.crc32(lower[-3:]) & 0xFF
-    size = len(text)
-    return _pack(head, tail, shift, word, size + gap, size, ending, kind, shape, word_class)
+    word, ending = zlib.crc32(lower), zlib.crc32(lower[-3:]) % ENDINGS
+    width, length = len(text) + gap, min(len(text), 0xFFFF)
+    return _pack(head, tail, shift, word, width, length, ending, kind, shape, word_class)
 
 
 SPACE = pack_token("", Kind.BLANK, gap=1)

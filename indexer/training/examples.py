@@ -81,9 +81,9 @@ def generator_loss(generator: Generator, examples: Sequence[Example]) -> torch.T
     places = generator.locate(memory, last, before)
     inputs = generator.decoder_input(memory, written.unflatten(0, last.shape), places)
     states = _run_decoder(generator, inputs, generator.initial_state(memory), last, targets)
-    is_target = targets != PAD
-    logits = generator.logits(memory, states, places, spoken)[is_target].float()
-    owner, wanted_piece = is_target.nonzero()[:, 0], targets[is_target]
+    at = (targets != PAD).nonzero().unbind(1)
+    logits = generator.logits(memory, states, places, spoken, at).float()
+    owner, wanted_piece = at[0], targets[at]
     slot = torch.searchsorted(generator.spoken, wanted_piece).clamp(max=len(spoken) - 1)[:, None]
     is_right = torch.cat([generator.spoken[slot], batch.pieces[owner]], 1) == wanted_piece[:, None]
     options = torch.cat([logits.gather(1, slot), logits[:, len(spoken) :]], 1)

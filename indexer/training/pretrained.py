@@ -23,8 +23,8 @@ def pretrained_embeddings(name: str, pieces: Pieces, width: int) -> torch.Tensor
     first, second = (set(tokenizer.encode(c, add_special_tokens=False).ids) for c in "鬱罠")
     ignored = first & second
     vectors = torch.zeros(len(pieces), table.shape[1])
-    for piece in range(len(pieces)):
-        theirs = tokenizer.encode(pieces.decode([piece]), add_special_tokens=False).ids
+    for piece, text in enumerate(pieces.decode([[piece] for piece in range(len(pieces))])):
+        theirs = tokenizer.encode(text, add_special_tokens=False).ids
         if known := [index for index in theirs if index not in ignored]:
             vectors[piece] = table[known].mean(0)
     vectors -= vectors.mean(0)

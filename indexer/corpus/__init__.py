@@ -1,0 +1,1 @@
+"""Statistics, similarity, Eq. 2 and corpus keywords."""

@@ -1,0 +1,1 @@
+"""The one pipeline that tags files and indices, and Tagger."""

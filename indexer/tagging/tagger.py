@@ -1,0 +1,129 @@
+"""Tag documents in memory, with no server."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from indexer.corpus.analysis import Analysis
+from indexer.corpus.keywords import Keyword, Tally, choose_labels
+from indexer.errors import InputError
+from indexer.tagging.curation import Rule
+from indexer.tagging.local import LocalCorpus
+from indexer.tagging.model import choose_models
+from indexer.tagging.naming import Naming
+from indexer.tagging.options import DEFAULT_TOP, Options
+from indexer.tagging.parallel import map_slices
+from indexer.tagging.pipeline import Pipeline, Wanted
+from indexer.tagging.results import TaggedDocument
+from indexer.text.document import Document
+from indexer.text.languages import check_language
+
+Input = str | Mapping[str, Any] | Document
+Result = TypeVar("Result")
+
+
+class Tagger:
+    """Keyword arguments beyond the named ones are those of Options, such as method and top.
+
+    A document is a string, a mapping with the given fields, or a Document.
+    """
+
+    def __init__(
+        self,
+        *,
+        model: str | Path | Sequence[str | Path] = (),
+        fields: Sequence[str] = ("title", "body"),
+        labels: str | None = None,
+        scope_field: str | None = None,
+        curation: Sequence[Rule] = (),
+        processes: int = 1,
+        **options: Any,
+    ) -> None:
+        chosen = Options(**options)
+        self.options = replace(chosen, language=check_language(chosen.language))
+        folders = [model] if isinstance(model, str | Path) else model
+        self._pipeline = Pipeline(self.options, choose_models(folders))
+        self._naming = Naming(self.options, curation)
+        self._has_rules = bool(curation)
+        self._fields, self._labels, self._scope_field = fields, labels, scope_field
+        self._processes = processes
+
+    def tag(self, document: Input) -> TaggedDocument:
+        """One document on its own."""
+        return self.tag_many([document])[0]
+
+    def tag_many(self, documents: Iterable[Input]) -> list[TaggedDocument]:
+        """Documents that are each other's corpus, in the order given."""
+        return [tagged for part in self.stream(documents, list) for tagged in part]
+
+    def stream(
+        self, documents: Iterable[Input], convert: Callable[[list[TaggedDocument]], Result]
+    ) -> Iterator[Result]:
+        """As tag_many, part by part. convert runs in the process that tagged the part."""
+        depth = self._naming.depth if self._has_rules else (self.options.top or DEFAULT_TOP) + 2
+
+        def finish(ranked: list[TaggedDocument]) -> Result:
+            for result in ranked:
+                result.details = self._naming.tags(result.details, result.language, {})
+            return convert(ranked)
+
+        wanted = Wanted(depth, spans=True, vocabulary=self._naming.vocabulary)
+        return self._rank(documents, wanted, finish)
+
+    def keywords(self, documents: Iterable[Input], top: int | None = 50) -> list[Keyword]:
+        """The corpus's keywords: the largest sums of the documents' scores."""
+        is_learned = self.options.is_learned
+
+        def add_up(ranked: list[TaggedDocument]) -> Tally:
+            part = Tally()
+            for result in ranked:
+                self._naming.add_to(part, result)
+            return part
+
+        wanted = Wanted(self._naming.depth, acronyms=is_learned, vocabulary=self._naming.vocabulary)
+        tally = Tally()
+        for part in self._rank(documents, wanted, add_up):
+            tally.update(part)
+        # The paper's sums are over stems, whatever their spelling.
+        return self._naming.keywords(tally, choose_labels(tally, {}, by_stem=not is_learned))[:top]
+
+    def _rank(
+        self,
+        given: Iterable[Input],
+        wanted: Wanted,
+        finish: Callable[[list[TaggedDocument]], Result],
+    ) -> Iterator[Result]:
+        if isinstance(given, str | Mapping):
+            raise InputError("give a list of documents, or call tag() for one")
+        documents = [self._document(at, document) for at, document in enumerate(given)]
+        addresses = [str(at) for at in range(len(documents))]
+        characters = sum(len(p.text) for document in documents for p in document.passages)
+        step = max(1, min(250, 250_000 * len(documents) // (characters + 1)))
+
+        def analyse(part: slice) -> list[Analysis]:
+            return self._pipeline.analyse(documents[part], addresses[part])
+
+        parts = map_slices(analyse, len(documents), step, self._processes)
+        analyses = [analysis for part in parts for analysis in part]
+        corpus = LocalCorpus(analyses, self.options)
+
+        def rank(part: slice) -> Result:
+            return finish(self._pipeline.rank(documents[part], analyses[part], corpus, wanted))
+
+        return map_slices(rank, len(documents), step, self._processes)
+
+    def _document(self, position: int, given: Input) -> Document:
+        if isinstance(given, Document):
+            return given
+        if isinstance(given, str):
+            return Document.from_text(given, id=str(position + 1))
+        if not isinstance(given, Mapping):
+            raise InputError(f"document {position + 1} is neither a string nor a mapping")
+        if given and not any(field.partition(".")[0] in given or field in given for field in self._fields):
+            raise InputError(
+                f"document {position + 1} has none of the fields {', '.join(self._fields)}; "
+                "name its text with Tagger(fields=...)"
+            )
+        id = str(given.get("id", position + 1))
+        return Document.from_record(id, given, self._fields, self._labels, self._scope_field)

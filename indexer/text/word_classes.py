@@ -1,0 +1,64 @@
+"""Nouns, names and adjectives, for the notion of a whole noun phrase.
+
+English has a small window network (recipes/word_classes.py); Japanese has MeCab's tags; in other
+languages every content word counts as a noun.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from indexer.arrays import Array, find
+from indexer.text.batch import TokenBatch
+from indexer.text.tokens import Kind, Shape, WordClass
+
+WEIGHTS = Path(__file__).with_name("english_word_classes.safetensors")
+WINDOW = 5
+SHAPES = len(Shape) + 1
+
+
+@cache
+def _english() -> dict[str, Array]:
+    stored = load_file(WEIGHTS)
+    return {n: a.astype(np.float32) if a.dtype == np.float16 else a for n, a in stored.items()}
+
+
+def network_inputs(tokens: TokenBatch, words: Array) -> tuple[Array, Array, Array]:
+    """Rows of the word, ending and shape tables. An unknown word gets the last row."""
+    is_uninformative = tokens.may_be_capitalised & (tokens.shape <= Shape.CAPITALISED)
+    shape = np.where(is_uninformative, len(Shape), tokens.shape)
+    return find(words, tokens.records["word"]), tokens.records["ending"], shape
+
+
+def windows(tokens: TokenBatch) -> tuple[Array, Array]:
+    """The content words, and the tokens around each; past its passage, the batch's separator."""
+    at = np.flatnonzero(tokens.kind >= Kind.JOINT)
+    around = np.clip(at[:, None] + np.arange(WINDOW) - WINDOW // 2, 0, len(tokens) - 1)
+    around[tokens.passage[around] != tokens.passage[at, None]] = 0
+    return at, around
+
+
+class WordClasses:
+    """probability has a column for each WordClass; is_common marks usually lower-case words."""
+
+    def __init__(self, tokens: TokenBatch, plain: bool = False) -> None:
+        if plain or tokens.language.code != "en":
+            as_nouns = np.where(tokens.kind >= Kind.PREFIX, WordClass.NOUN, WordClass.OTHER)
+            known = as_nouns if plain else tokens.records["word_class"]
+            self.probability = np.eye(len(WordClass), dtype=np.float32).take(known, axis=0)
+            self.is_common = np.zeros(len(tokens), bool)
+            return
+        weights = _english()
+        word, ending, shape = network_inputs(tokens, weights["words"])
+        vectors = weights["word"].take(word, axis=0) + weights["ending"].take(ending, axis=0)
+        vectors += weights["shape"].take(shape, axis=0)
+        at, around = windows(tokens)
+        window = vectors.take(around.ravel(), axis=0).reshape(len(at), len(weights["hidden"]))
+        hidden = np.maximum(window @ weights["hidden"] + weights["hidden_bias"], 0)
+        odds = np.exp(np.minimum(hidden @ weights["output"] + weights["output_bias"], 30))
+        self.probability = np.zeros((len(tokens), len(WordClass)), np.float32)
+        self.probability[:, WordClass.OTHER] = 1
+        self.probability[at] = odds / (odds @ np.ones((len(WordClass), 1), np.float32))
+        self.is_common = weights["is_common"][word]
