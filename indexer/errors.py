@@ -19,3 +19,7 @@ class UnsafeIndexError(KpindexError):
 
 class FormatError(KpindexError):
     """Stored data is in a format that this release cannot read."""
+
+
+class MissingDocumentError(InputError):
+    """No document has that id."""

@@ -51,7 +51,9 @@ class Tally:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "phrases": [[*name, score, self.documents[name]] for name, score in self.scores.items()],
+            "phrases": [
+                [*name, score, self.documents[name]] for name, score in self.scores.items()
+            ],
             "definitions": [[*pair, count] for pair, count in self.definitions.items()],
         }
 

@@ -71,7 +71,9 @@ class Generation:
         batch = SourceBatch.join(sources, self._device)
         memory = self._generator.encode(batch)
         logits = self._generator.score_candidates(batch, memory).cpu().numpy()
-        spotted = np.split(logits, np.cumsum([len(source.keys) for source in sources[:-1]], dtype=int))
+        spotted = np.split(
+            logits, np.cumsum([len(source.keys) for source in sources[:-1]], dtype=int)
+        )
         pooled = memory.pooled[:, 0].float()
         dense = (127 * pooled / pooled.abs().amax(1, keepdim=True)).round().to(torch.int8)
         phrases = beam_search(self._generator, memory, WIDE if wide else NARROW)

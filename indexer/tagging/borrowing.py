@@ -63,7 +63,9 @@ def with_borrowed(
     closest = np.array([max(ballot, default=0) for ballot in ballots]) * counts_votes
     total = np.bincount(neighbours.row, neighbours.similarity**2, len(analyses))[document]
     assigned = times_assigned(analyses, statistics, document, key)
-    chances = statistics.lookup(key)[:, DOCUMENTS] * statistics.labelled / (statistics.documents or 1)
+    chances = (
+        statistics.lookup(key)[:, DOCUMENTS] * statistics.labelled / (statistics.documents or 1)
+    )
     score = take_or_zero(ranking.score, before)
     features = [
         np.log((score + _UNRANKED) / (1 + _UNRANKED - score)),
@@ -80,7 +82,9 @@ def with_borrowed(
         np.full(len(row), np.log1p(min(statistics.labelled, 10_000))),
     ]
     evidence = {name: take_or_zero(values, before) for name, values in ranking.evidence.items()}
-    labels = {(name >> KEY_BITS, name & 2**KEY_BITS - 1): spellings[name] for name in carried.tolist()}
+    labels = {
+        (name >> KEY_BITS, name & 2**KEY_BITS - 1): spellings[name] for name in carried.tolist()
+    }
     widened = Ranking(
         document,
         key,

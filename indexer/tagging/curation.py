@@ -76,7 +76,9 @@ class Curation:
         self.is_exclusive = False
         self._language = language
         self._vocabulary_phrases: list[str] = []
-        last_vocabulary = next((r for r in reversed(rules) if r.action in ("prefer", "restrict")), 0)
+        last_vocabulary = next(
+            (r for r in reversed(rules) if r.action in ("prefer", "restrict")), 0
+        )
         for rule in rules:
             if rule.action == "block":
                 self.blocked.update(self._key(text) for entry in rule.entries for text in entry)

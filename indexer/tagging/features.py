@@ -134,7 +134,9 @@ class Features:
         inside = np.ones(len(first), np.float32)
         may_be_inside = np.where(self._tokens.kind == Kind.CONNECTOR, 1, nominal)
         for step in range(int(self._size.max(initial=0))):
-            inside *= np.where(first + step < stop, may_be_inside.take(first + step, mode="clip"), 1)
+            inside *= np.where(
+                first + step < stop, may_be_inside.take(first + step, mode="clip"), 1
+            )
         is_phrase = inside * ends_in_noun
         opens, closes = 1 - nominal[first - 1], 1 - nominal[stop]
         whole = self._mean(is_phrase * opens * closes)
@@ -261,7 +263,9 @@ class Features:
         return np.asarray(np.maximum(self._sum_over(self._tokens.kind == Kind.WORD), 1))
 
     def _mean_over_words(self, per_token: Array) -> Array:
-        return np.asarray(self._sum_over(per_token * (self._tokens.kind == Kind.WORD)) / self._words)
+        return np.asarray(
+            self._sum_over(per_token * (self._tokens.kind == Kind.WORD)) / self._words
+        )
 
     def _mean(self, per_occurrence: Array) -> Array:
         return np.asarray(self._candidates.total(per_occurrence) / self._candidates.count, "f4")

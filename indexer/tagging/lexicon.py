@@ -74,4 +74,6 @@ class Lexicon:
     @classmethod
     def from_arrays(cls, stored: Mapping[str, Array]) -> "Lexicon":
         names = "phrases", "words"
-        return cls(*(Counts(stored[f"{n}.keys"].astype("i8"), stored[f"{n}.counts"]) for n in names))
+        return cls(
+            *(Counts(stored[f"{n}.keys"].astype("i8"), stored[f"{n}.counts"]) for n in names)
+        )

@@ -48,7 +48,9 @@ class LocalCorpus:
                 pools.update(dict.fromkeys(rows, members))
                 continue
             keys, weights = [queries[at].keys for at in rows], [queries[at].weights for at in rows]
-            for at, found in zip(rows, self._search(group).search(keys, weights, size), strict=True):
+            for at, found in zip(
+                rows, self._search(group).search(keys, weights, size), strict=True
+            ):
                 pools[at] = [members[member] for member in found.tolist()]
         return [pools[at] for at in range(len(queries))]
 

@@ -53,7 +53,9 @@ class Model:
             self.description: dict[str, Any] = json.loads((folder / DESCRIPTION).read_bytes())
             version = self.description["format"]
         except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{folder} is not a model: give a folder from kpindex train") from error
+            raise InputError(
+                f"{folder} is not a model: give a folder from kpindex train"
+            ) from error
         if version != FORMAT:
             raise FormatError(f"{folder} has model format {version}; upgrade keyphrase-indexer")
         self.id: str = self.description["id"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from indexer.corpus.keywords import Keyword, Tally, ranked_keywords
+from indexer.corpus.keywords import Keyword, Tally, choose_labels, ranked_keywords
 from indexer.tagging.curation import Curation, Rule
 from indexer.tagging.options import DEFAULT_TOP, Options
 from indexer.tagging.results import Keyphrase, TaggedDocument
@@ -27,9 +27,10 @@ class Naming:
         is_deep = not self._options.is_learned or self.curation("en").vocabulary
         return max(100 if is_deep else 40, (self._options.top or 0) + 10)
 
-    def label(self, spelling: str, language: str, labels: Mapping[str, str]) -> str | None:
-        """The corpus's label unless people chose another; None if they ruled the phrase out."""
-        key = label_key(spelling, language)
+    def label(
+        self, key: str, language: str, labels: Mapping[str, str], spelling: str = ""
+    ) -> str | None:
+        """People's label, else the corpus's, else the spelling; None if people ruled it out."""
         label = labels.get(key, spelling)
         if not self._has_rules:
             return label
@@ -40,6 +41,9 @@ class Naming:
         if keys & curation.blocked or (curation.is_exclusive and not keys & curation.vocabulary):
             return None
         return label
+
+    def _label_of(self, spelling: str, language: str, labels: Mapping[str, str]) -> str | None:
+        return self.label(label_key(spelling, language), language, labels, spelling)
 
     def tags(
         self, ranked: Sequence[Keyphrase], language: str, labels: Mapping[str, str]
@@ -53,7 +57,7 @@ class Naming:
         for phrase in ranked:
             if len(tags) == top or phrase.score < floor:
                 break
-            if not (label := self.label(phrase.text, language, labels)):
+            if not (label := self._label_of(phrase.text, language, labels)):
                 continue
             key = label_key(label, language)
             if not (same := tags.get(key)):
@@ -79,6 +83,10 @@ class Naming:
         )
         tally.add(ranked.language, phrases, ranked.acronyms)
 
+    def labels(self, tally: Tally, previous: Mapping[str, str] | None = None) -> dict[str, str]:
+        """The paper's sums are over stems, whatever their spelling."""
+        return choose_labels(tally, previous or {}, by_stem=not self._options.is_learned)
+
     def keywords(self, tally: Tally, labels: Mapping[str, str]) -> list[Keyword]:
-        label_of = {name: self.label(name[1], name[0], labels) for name in tally.scores}
+        label_of = {name: self._label_of(name[1], name[0], labels) for name in tally.scores}
         return ranked_keywords(tally, label_of)

@@ -98,7 +98,9 @@ def _among_neighbours(ranking: Ranking, neighbours: Neighbours | None) -> list[A
     if neighbours is None:
         return [np.zeros(len(ranking.key))] * 3
     empty = np.empty(0, PROPOSAL)
-    theirs = [other.generated.proposals if other.generated else empty for other in neighbours.others]
+    theirs = [
+        other.generated.proposals if other.generated else empty for other in neighbours.others
+    ]
     chosen = [theirs[column] for column in neighbours.column.tolist()]
     pair = np.repeat(np.arange(len(chosen)), [len(rows) for rows in chosen])
     rows = np.frombuffer(b"".join(rows.tobytes() for rows in chosen), PROPOSAL)

@@ -72,7 +72,9 @@ class Stages:
         return replace(ranking, score=self._model.networks.rerank(reranker, lists))
 
     def shortlist(self, reranker: str, depth: int) -> Ranking:
-        ranking = shortlist(self.candidates, self.scorer_logits, self._proposals, self._model.phrases)
+        ranking = shortlist(
+            self.candidates, self.scorer_logits, self._proposals, self._model.phrases
+        )
         if reranker == "set":
             return ranking.best(depth)
         return generators_order(ranking, depth if reranker == "none" else PUBLISHED_SHORTLIST)
@@ -120,7 +122,9 @@ class Stages:
     @cached_property
     def features(self) -> Features:
         lexicon = self._model.lexicon
-        return Features(self.candidates, self._classes, self._weights, lexicon, self._neighbour_scores)
+        return Features(
+            self.candidates, self._classes, self._weights, lexicon, self._neighbour_scores
+        )
 
     @cached_property
     def scorer_logits(self) -> Array:

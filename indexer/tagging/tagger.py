@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from indexer.corpus.analysis import Analysis
-from indexer.corpus.keywords import Keyword, Tally, choose_labels
+from indexer.corpus.keywords import Keyword, Tally
 from indexer.errors import InputError
 from indexer.tagging.curation import Rule
 from indexer.tagging.local import LocalCorpus
@@ -85,8 +85,7 @@ class Tagger:
         tally = Tally()
         for part in self._rank(documents, wanted, add_up):
             tally.update(part)
-        # The paper's sums are over stems, whatever their spelling.
-        return self._naming.keywords(tally, choose_labels(tally, {}, by_stem=not is_learned))[:top]
+        return self._naming.keywords(tally, self._naming.labels(tally))[:top]
 
     def _rank(
         self,
@@ -120,7 +119,9 @@ class Tagger:
             return Document.from_text(given, id=str(position + 1))
         if not isinstance(given, Mapping):
             raise InputError(f"document {position + 1} is neither a string nor a mapping")
-        if given and not any(field.partition(".")[0] in given or field in given for field in self._fields):
+        if given and not any(
+            field.partition(".")[0] in given or field in given for field in self._fields
+        ):
             raise InputError(
                 f"document {position + 1} has none of the fields {', '.join(self._fields)}; "
                 "name its text with Tagger(fields=...)"

@@ -92,6 +92,10 @@ class TokenBatch:
             hashes[longer] = hashes[longer] * following["tail_shift"] + following["tail"]
         return finish_keys(hashes)
 
+    def whole_keys(self) -> Array:
+        """The key of each document taken as one phrase."""
+        return self.keys_of(self.bounds[:-1], np.diff(self.bounds) - 1)
+
     def extent(self, document: int) -> tuple[int, int]:
         """Where a document lies in text."""
         first, stop = self.bounds[document : document + 2]
@@ -111,5 +115,4 @@ class TokenBatch:
 
 def phrase_keys(phrases: Sequence[str], language: str) -> Array:
     """The term keys of free-standing phrases; 0 for one with no word."""
-    tokens = TokenBatch.from_phrases(phrases, language)
-    return tokens.keys_of(tokens.bounds[:-1], np.diff(tokens.bounds) - 1)
+    return TokenBatch.from_phrases(phrases, language).whole_keys()

@@ -115,7 +115,9 @@ def _pack_japanese(line: str) -> bytes:
     stem = drop_long_vowel(word).replace("・", "")
     shape = Shape.KATAKANA if _IS_KATAKANA(word) else Shape.LOWER
     is_content = kind >= Kind.PREFIX
-    return pack_token(word, kind, (stem, stem), shape, word_class if is_content else WordClass.OTHER)
+    return pack_token(
+        word, kind, (stem, stem), shape, word_class if is_content else WordClass.OTHER
+    )
 
 
 def _pack_chinese(line: str) -> bytes:

@@ -37,7 +37,9 @@ def staged_batches(
 ) -> Iterator[tuple[Stages, Gold]]:
     """Documents of one source (their scope) share a corpus. Only if labelled do its labels show."""
     for rows in _corpora(documents, smallest=40 if labelled else 1):
-        own = [replace(analyses[row], labels=analyses[row].labels if labelled else {}) for row in rows]
+        own = [
+            replace(analyses[row], labels=analyses[row].labels if labelled else {}) for row in rows
+        ]
         corpus = LocalCorpus(own, options)
         for start in range(0, len(rows), BATCH):
             batch = [documents[row] for row in rows[start : start + BATCH]]

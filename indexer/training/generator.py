@@ -76,7 +76,11 @@ def fit_generator(
         best, losses, done = _section(saved, "best"), saved["losses"].tolist(), int(saved["done"])
 
     def save() -> None:
-        sections = {"now": generator.state_dict(), "best": best, "moment": dict(optimiser.moments())}
+        sections = {
+            "now": generator.state_dict(),
+            "best": best,
+            "moment": dict(optimiser.moments()),
+        }
         tensors = {f"{s}/{name}": t for s, part in sections.items() for name, t in part.items()}
         tensors |= {"losses": torch.tensor(losses), "done": torch.tensor(done)}
         save_file(tensors, checkpoint.with_suffix(".part"))

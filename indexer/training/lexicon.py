@@ -40,7 +40,9 @@ class Spellings:
                 continue
             forms = Counter(label.lower() for label in written.elements())
             form = forms.most_common(1)[0][0]
-            in_text = [label for label, _ in self._in_text[key].most_common() if label.lower() == form]
+            in_text = [
+                label for label, _ in self._in_text[key].most_common() if label.lower() == form
+            ]
             label = next(label for label, _ in written.most_common() if label.lower() == form)
             plain = " ".join(word.lower() if word.istitle() else word for word in label.split())
             if len(label) <= _LONGEST_LABEL:
@@ -48,7 +50,9 @@ class Spellings:
         return labels
 
 
-def count_lexicon(documents: Sequence[Document], language: str, spellings: Spellings) -> lex.Lexicon:
+def count_lexicon(
+    documents: Sequence[Document], language: str, spellings: Spellings
+) -> lex.Lexicon:
     parts = [lex.Lexicon.empty()]
     for candidates, gold in labelled_batches(documents, language):
         spellings.add(candidates, gold)
@@ -59,7 +63,9 @@ def count_lexicon(documents: Sequence[Document], language: str, spellings: Spell
         phrases[len(candidates) :, lex.ASSIGNED] = 1
 
         words = np.zeros((len(candidates.tokens), 6), np.int32)
-        first, size = (part[is_chosen[candidates.row]] for part in (candidates.first, candidates.size))
+        first, size = (
+            part[is_chosen[candidates.row]] for part in (candidates.first, candidates.size)
+        )
         words[:, lex.TOKENS] = 1
         words[first, lex.BEGINS] = words[first + size - 1, lex.ENDS] = 1
         words[first - 1, lex.PRECEDES] = words[first + size, lex.FOLLOWS] = 1

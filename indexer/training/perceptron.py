@@ -18,7 +18,9 @@ def fit_perceptron(
     start: Perceptron | None = None,
 ) -> Perceptron:
     """features has a row for each example. A feature that never varies gets no weight."""
-    rows, target, weight = (torch.from_numpy(a.astype(np.float32, copy=False)) for a in (features, truth, weights))
+    rows, target, weight = (
+        torch.from_numpy(a.astype(np.float32, copy=False)) for a in (features, truth, weights)
+    )
     centre, spread = rows.mean(0), rows.std(0)
     scale = torch.where(spread > 1e-5, spread, 1)
     rows = (rows - centre) / scale
@@ -51,4 +53,6 @@ def fit_perceptron(
     with torch.no_grad():
         layers[0].weight /= scale
         layers[0].bias -= layers[0].weight @ centre
-    return Perceptron(tuple((part.weight.detach().numpy(), part.bias.detach().numpy()) for part in layers))
+    return Perceptron(
+        tuple((part.weight.detach().numpy(), part.bias.detach().numpy()) for part in layers)
+    )

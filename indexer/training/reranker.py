@@ -36,7 +36,9 @@ class RerankerExamples:
     @classmethod
     def join(cls, parts: Iterable["RerankerExamples | None"]) -> "RerankerExamples":
         real = [part for part in parts if part]
-        columns = zip(*((p.lists.features, p.lists.prior, p.lists.pieces, p.truth) for p in real), strict=True)
+        columns = zip(
+            *((p.lists.features, p.lists.prior, p.lists.pieces, p.truth) for p in real), strict=True
+        )
         features, prior, pieces, truth = (
             torch.nn.utils.rnn.pad_sequence([row for table in column for row in table], True)
             for column in columns

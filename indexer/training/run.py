@@ -84,7 +84,9 @@ def train(groups: dict[str, list[Document]], folder: Path, recipe: Recipe) -> Mo
 
 def _draft(work: Path, language: str, has_generator: bool = False) -> Model:
     """A model whose parts are set as they are trained."""
-    description: dict[str, Any] = {"language": language} | ({"generator": {}} if has_generator else {})
+    description: dict[str, Any] = {"language": language} | (
+        {"generator": {}} if has_generator else {}
+    )
     return write_model(work / "draft", description, {})
 
 
@@ -108,7 +110,9 @@ def _train_neutral(groups: dict[str, list[Document]], folder: Path, work: Path) 
 def _train_language(documents: list[Document], folder: Path, work: Path, recipe: Recipe) -> Model:
     language, base = recipe.language, recipe.base
     if base and base.language not in (language, NEUTRAL):
-        raise InputError(f"the base model is for {base.language}, but the documents are in {language}")
+        raise InputError(
+            f"the base model is for {base.language}, but the documents are in {language}"
+        )
     seen, held_out = split(documents)
     draft = _draft(work, language, recipe.generator)
     if recipe.generator:
@@ -154,12 +158,16 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     return write_model(folder, description, contents)
 
 
-def _fit_generator(seen: list[Document], held_out: list[Document], work: Path, recipe: Recipe) -> Networks:
+def _fit_generator(
+    seen: list[Document], held_out: list[Document], work: Path, recipe: Recipe
+) -> Networks:
     base = recipe.base.networks if recipe.base and recipe.base.has_generator else None
     _discard_other_run(work, seen, recipe)
     saved_pieces = work / files.PIECES
     if not saved_pieces.exists():
-        saved_pieces.write_bytes((base.pieces if base else learn_pieces(seen, recipe.language)).model)
+        saved_pieces.write_bytes(
+            (base.pieces if base else learn_pieces(seen, recipe.language)).model
+        )
     pieces = Pieces(saved_pieces.read_bytes())
     examples = make_examples(seen, recipe.language, pieces)
     checks = make_examples(held_out[:_EARLY_STOPPING_DOCUMENTS], recipe.language, pieces)
@@ -167,7 +175,9 @@ def _fit_generator(seen: list[Document], held_out: list[Document], work: Path, r
         raise InputError("the labels hold no phrase short enough to learn from")
     generator = base.generator() if base else new_generator(pieces, examples, recipe.encoder)
     if recipe.embeddings and not base:
-        generator.embedding.weight.data.copy_(pretrained_embeddings(recipe.embeddings, pieces, WIDTH))
+        generator.embedding.weight.data.copy_(
+            pretrained_embeddings(recipe.embeddings, pieces, WIDTH)
+        )
     rate = 0.001 if base else 0.003
     fit_generator(generator, examples, checks, recipe.epochs, rate, work / "generator.safetensors")
     networks = Networks(base.arrays if base else {}, generator.config, pieces)
@@ -185,7 +195,9 @@ def _discard_other_run(work: Path, seen: list[Document], recipe: Recipe) -> None
     marker.write_text(digest)
 
 
-def _fit_rerankers(held_out: list[Document], analyses: list[Analysis], draft: Model, options: Options) -> None:
+def _fit_rerankers(
+    held_out: list[Document], analyses: list[Analysis], draft: Model, options: Options
+) -> None:
     ours, published = [], []
     for stages, gold in staged_batches(held_out, analyses, draft, options):
         ours.append(RerankerExamples.of(stages, gold, "set"))
@@ -195,7 +207,13 @@ def _fit_rerankers(held_out: list[Document], analyses: list[Analysis], draft: Mo
             fit_reranker(name, RerankerExamples.join(parts), draft.networks)
 
 
-def _fit_label_blend(held_out: list[Document], analyses: list[Analysis], draft: Model, options: Options, base: Model | None) -> None:
+def _fit_label_blend(
+    held_out: list[Document],
+    analyses: list[Analysis],
+    draft: Model,
+    options: Options,
+    base: Model | None,
+) -> None:
     part = slice(_LABEL_BLEND_DOCUMENTS)
     examples = joined(label_blend_examples(held_out[part], analyses[part], draft, options))
     draft.label_blend = fit_perceptron("label blend", *examples, (16,), base and base.label_blend)

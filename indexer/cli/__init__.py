@@ -1,0 +1,1 @@
+"""The kpindex command. Heavy imports wait until a command needs them."""

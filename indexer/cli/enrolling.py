@@ -1,0 +1,222 @@
+"""setup, prepare, template, remove and ingest."""
+
+import json
+import time
+from collections import Counter
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from indexer.cli import shared
+from indexer.cli.shared import Given, option, say
+from indexer.errors import InputError
+
+if TYPE_CHECKING:
+    from indexer.engine.enrolment import Enrolment
+    from indexer.engine.setup import Survey
+
+_IN_PLACE = """How our writes can meet yours:
+  - Each document gets {0}, {1} and {2} in its _source; a strict reader must allow them.
+  - We update conditionally and never overwrite you, but each update raises _seq_no and _version.
+    Your own conditional writes, and _update_by_query or _delete_by_query without conflicts=proceed,
+    can get a 409. --settle and kpindex pause avoid that; --into never writes to this index.
+  - The index gets a hidden alias, through which we write, and is refreshed when it has changed."""
+# Engine time and term index bytes for each document; docs/sizing.md has the measurements.
+_ENGINE_SECONDS = {True: 0.006, False: 0.002}
+_RECORD_BYTES = {True: 7000, False: 4500}
+
+
+@click.command()
+@shared.index_argument
+@shared.fields_option
+@click.option("--dry-run", is_flag=True, help="Check and estimate, and change nothing.")
+@option("--into", metavar="INDEX", help="Keep a tagged copy there, and never write to the source.")
+@shared.query_option
+@shared.labels_option
+@shared.scope_field_option
+@option("--date-field", help="Adds trends to summaries.")
+@option("--group-field", help="Adds a summary, and a facet, for each category.")
+@option("--schedule", help="Rebuilds: an interval, a cron line in UTC, or off [1h].")
+@option(
+    "--facet-count", type=click.IntRange(1, 3000), help="Corpus keywords for each language [500]."
+)
+@option("--kept-summaries", type=click.IntRange(2, 1000), help="[30]")
+@option(
+    "--settle",
+    type=click.FloatRange(0, 86400),
+    metavar="SECONDS",
+    help="Wait for a document to come to rest.",
+)
+@option(
+    "--max-rate",
+    type=click.FloatRange(0),
+    help="Documents a second, for all workers together; 0 lifts it.",
+)
+@option("--shards", type=click.IntRange(1), help="Of our term index [1].")
+@option(
+    "--replicas", type=click.IntRange(0), help="Of our indices [1, where there is a second node]."
+)
+@option("--keyphrases-field", help="[keyphrases]")
+@option("--facets-field", help="[keyword_facets]")
+@option("--details-field", help="[kpindex]")
+@option(
+    "--top",
+    type=click.IntRange(1, 100),
+    help="Phrases for each document [up to 10, above a floor].",
+)
+@shared.method_option
+@shared.tuning_options
+@shared.engine_options
+def setup(index: str, dry_run: bool, **given: Any) -> None:
+    """Check an index, add our mappings and enrol it. Run it again to change a setting."""
+    from indexer.engine import setup as enrolling
+    from indexer.engine.enrolment import Enrolment
+    from indexer.engine.models import with_models
+    from indexer.tagging.model import Model
+
+    state, models = shared.open_state(given), [Model(Path(folder)) for folder in given["model"]]
+    stored = state.get("enrolment", index)
+    old = stored and Enrolment.from_json(stored.value)
+    enrolment = _configured(old or Enrolment(index, ("title", "body")), given)
+    if old and old.removing:
+        raise InputError(f"{index} is half removed: finish with kpindex remove {index}")
+    if old and ((old.into, old.names) != (enrolment.into, enrolment.names) or given["shards"]):
+        raise InputError(
+            "to change --into, --shards or our fields' names, first run kpindex remove"
+        )
+    survey = enrolling.check(state, enrolment)
+    say(f"{index}: {survey.documents:,} documents; all checks passed.")
+    if survey.left_alone:
+        say(
+            f"Some hold decimals that an update would round, such as {survey.left_alone[0]}: they will be left alone and listed."
+        )
+    if not old and not enrolment.into:
+        say(_IN_PLACE.format(*enrolment.names))
+    if dry_run:
+        say(_estimate(enrolment, survey, given) + " Nothing was changed.")
+        return
+    if old:
+        repinned = (lambda now: with_models(state, now, models)) if models else (lambda now: now)
+        enrolment = state.change(index, lambda now: repinned(_configured(now, given)))
+    else:
+        enrolment = enrolling.enrol(state, enrolment, survey, models, given["shards"] or 1)
+    if given["replicas"] is not None:
+        enrolling.set_replicas(state, enrolment, given["replicas"])
+    say(f"Updated {index}." if old else f"Enrolled {index}. Next: kpindex run")
+
+
+def _configured(enrolment: "Enrolment", given: Given) -> "Enrolment":
+    plain = "fields into query scope_field date_field group_field schedule facet_count kept_summaries settle max_rate"
+    names = [given[f"{part}_field"] or old for part, old in enrolment.names._asdict().items()]
+    return replace(
+        enrolment,
+        **shared.chosen(given, *plain.split()),
+        labels_field=enrolment.labels_field if given["labels"] is None else given["labels"] or None,
+        names=enrolment.names._make(names),
+        options=shared.options_of(given, enrolment.options),
+    )
+
+
+def _estimate(enrolment: "Enrolment", survey: "Survey", given: Given) -> str:
+    from indexer.tagging.tagger import Tagger
+
+    tagger, sample = Tagger(model=given["model"], **asdict(enrolment.options)), survey.sample[:100]
+    tagger.tag_many(sample[:2])
+    started = time.process_time()
+    tagger.tag_many(sample)
+    is_full = enrolment.options.method in (None, "full")
+    each = (time.process_time() - started) / max(len(sample), 1) + _ENGINE_SECONDS[is_full]
+    # The backfill visits each document up to three times, and the limit counts every visit.
+    seconds = survey.documents * max(each, 3 / enrolment.max_rate if enrolment.max_rate else 0)
+    size = survey.documents * (
+        _RECORD_BYTES[is_full] + (2 * survey.source_bytes if enrolment.into else 400)
+    )
+    return f"Estimate: {seconds / 60:,.1f} minutes on one core like this one, and {size / 1e6 + 45:,.0f} MB of disk before replicas."
+
+
+@click.command()
+@click.argument("alias")
+@click.argument("new_index")
+@shared.engine_options
+def prepare(alias: str, new_index: str, **given: Any) -> None:
+    """Tag NEW_INDEX before the enrolled ALIAS is swapped over to it."""
+    from indexer.engine.setup import prepare as prepare_index
+
+    prepare_index(shared.open_state(given), alias, new_index)
+    say(f"{new_index} is followed too. Swap once kpindex status {alias} --wait 3600 succeeds.")
+
+
+@click.command()
+@shared.index_argument
+@shared.engine_options
+def template(index: str, **given: Any) -> None:
+    """Print our mappings as a component template, for new indices."""
+    from indexer.engine.source import tag_mappings
+
+    properties = tag_mappings(shared.open_state(given).enrolment(index).names)
+    click.echo(json.dumps({"template": {"mappings": {"properties": properties}}}, indent=2))
+
+
+@click.command()
+@shared.index_argument
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--keep-tags", is_flag=True, help="Leave the tags in the documents.")
+@shared.engine_options
+def remove(index: str, yes: bool, keep_tags: bool, **given: Any) -> None:
+    """Take away our values and indices. If interrupted, run it again."""
+    from indexer.engine.removal import remove as remove_enrolment
+
+    state = shared.open_state(given)
+    enrolment = state.enrolment(index)
+    tags = f"the copy {enrolment.into}" if enrolment.into else "the tags in its documents"
+    question = (
+        f"Delete the curation and summaries of {index}{'' if keep_tags else f', and {tags}'}?"
+    )
+    try:
+        is_confirmed = yes or click.confirm(question, err=True)
+    except click.Abort:
+        is_confirmed = False
+    if not is_confirmed:
+        raise InputError("nothing was removed; answer yes, or give --yes")
+    restored, mapped = remove_enrolment(state, index, keep_tags)
+    say(f"Removed the enrolment of {index}; {restored:,} documents are as they were before.")
+    if mapped:
+        say(
+            f"The engine cannot delete mappings, so {', '.join(enrolment.names)} stay mapped in "
+            f"{', '.join(mapped)}. A later setup accepts them."
+        )
+
+
+@click.command()
+@shared.index_argument
+@click.argument("files", nargs=-1, required=True)
+@click.option("--overwrite", is_flag=True, help="Replace documents that have the same id.")
+@shared.layout_options
+@shared.labels_option
+@shared.engine_options
+def ingest(index: str, files: tuple[str, ...], overwrite: bool, **given: Any) -> None:
+    """Load files into an index, for people with no writer yet."""
+    from tqdm import tqdm
+
+    from indexer.engine.ingest import ingest as load
+    from indexer.files.records import read_records
+
+    layout, outcomes = shared.layout_of(given), Counter[str]()
+    records = ((layout.id_of(record), record) for record in read_records(files, layout))
+    results = load(shared.open_state(given).engine, index, records, overwrite)
+    try:
+        for id, outcome in tqdm(results, unit=" documents", disable=None):
+            is_fine = outcome in ("loaded", "unchanged")
+            outcomes[outcome if is_fine else "refused"] += 1
+            if not is_fine and outcomes["refused"] <= 20:
+                say(f"{id}: {outcome}")
+    finally:
+        if outcomes:
+            say(", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items()))
+    if outcomes["refused"]:
+        raise InputError(f"{outcomes['refused']:,} documents were not loaded; the others were")
+
+
+COMMANDS = setup, prepare, template, remove, ingest

@@ -1,0 +1,1 @@
+"""Private servers and sample text, for the demo and the tests."""

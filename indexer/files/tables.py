@@ -1,0 +1,81 @@
+"""CSV and its relatives, as spreadsheets save them."""
+
+import csv
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TextIO
+
+from indexer.errors import InputError
+from indexer.files.opening import LONGEST_LINE
+
+LINES_ABOVE_HEADER = 30
+_SEPARATORS = ",;\t|"
+
+
+def plain_name(name: str) -> str:
+    return name.strip().casefold()
+
+
+def find_header(lines: Sequence[str], names: Collection[str]) -> tuple[int, str] | None:
+    """The line and separator that give most of the names as whole cells."""
+    wanted = set(map(plain_name, names))
+
+    def fit(choice: tuple[int, str]) -> tuple[int, int, int]:
+        cells = next(
+            csv.reader([lines[choice[0]][:10_000]], delimiter=choice[1], skipinitialspace=True), []
+        )
+        return len(wanted.intersection(map(plain_name, cells))), -choice[0], len(cells)
+
+    choices = [(at, mark) for at in range(len(lines)) for mark in _SEPARATORS]
+    best = max(choices, key=fit, default=None)
+    return best if best and fit(best)[0] else None
+
+
+def read_table(
+    path: str,
+    lines: Iterator[str],
+    names: Collection[str],
+    remedy: str = "Name the columns with --fields",
+) -> Iterator[dict[str, str]]:
+    """Rows by header. Blank rows, and anything above the header, are skipped."""
+    top = list(islice(lines, LINES_ABOVE_HEADER))
+    if not (found := find_header(top, names)):
+        if not (first := next((line.strip() for line in top if line.strip()), "")):
+            return
+        raise InputError(
+            f"{path}: no header has a column named {' or '.join(names)}; the file begins "
+            f"{first[:80]!r}. {remedy}"
+        )
+    above, separator = found
+    csv.field_size_limit(LONGEST_LINE)
+    rows = csv.reader(
+        chain(top[above:], lines), delimiter=separator, strict=True, skipinitialspace=True
+    )
+    line = above + 1
+    try:
+        header = [cell.strip() for cell in next(rows)]
+        named = [plain_name(cell) for cell in header if cell]
+        if twice := [name for name in named if named.count(name) > 1]:
+            raise InputError(f"{path}, line {line}: two columns are named {twice[0]!r}")
+        for row in rows:
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise InputError(
+                    f"{path}, line {above + rows.line_num}: {len(row)} cells under {len(header)} "
+                    f"headings; put quotes around cells that hold {separator!r}"
+                )
+            cells = [cell.strip() for cell in row]
+            if any(cells) and cells != header:
+                yield {name: cell for name, cell in zip(header, row, strict=False) if name}
+            line = above + rows.line_num
+    except csv.Error as error:
+        raise InputError(f"{path}, line {line + 1}: a quote is out of place ({error})") from error
+
+
+def write_table(output: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(cell: object) -> object:
+        is_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+        return f"'{cell}" if is_formula else cell
+
+    csv.writer(output).writerows([inert(cell) for cell in row] for row in chain([header], rows))
