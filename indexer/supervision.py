@@ -34,7 +34,7 @@ def started(
     """Secrets reach the children through their environment, never their arguments."""
     # Celery prefers its own variables to our settings.
     inherited = {k: v for k, v in connection.environment().items() if not k.startswith("CELERY_")}
-    environment = {"OMP_NUM_THREADS": "1", "C_FORCE_ROOT": "1", **inherited}
+    environment = {"OMP_NUM_THREADS": "1", **inherited}
     with ExitStack() as stack:
         children = []
         for command in reversed(commands):

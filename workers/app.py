@@ -1,6 +1,7 @@
 """The Celery app. The broker holds nothing that matters: the watcher sends lost work again."""
 
 import ssl
+import warnings
 from typing import Any
 
 from celery import Celery, signals
@@ -16,6 +17,9 @@ ANALYSE_QUEUE, RANK_QUEUE = f"{connection.prefix}.analyse", f"{connection.prefix
 _SOCKETS = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
 # Celery does not verify a broker's certificate unless told to.
 _TLS = {"ssl_cert_reqs": ssl.CERT_REQUIRED} if connection.broker.startswith("rediss:") else None
+
+# Advice to pass --uid, which kpindex does not have, and not JSON like the other lines.
+warnings.filterwarnings("ignore", "You're running the worker with superuser")
 
 app = Celery(
     "kpindex", broker=connection.broker, backend=connection.broker, include="workers.tasks"

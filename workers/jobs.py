@@ -46,7 +46,7 @@ class JobReader:
     def read(self, job: Json) -> Iterator[Work]:
         kind = job["kind"]
         if kind in ("analyse", "tag"):
-            steps = ("analyse",) if kind == "analyse" else ("write",)
+            steps: tuple[str, ...] = ("analyse",) if kind == "analyse" else ("write",)
             return self._shards(job, steps) if "spans" in job else self._scan(steps)
         self._records.refresh()
         if kind == "sweep":

@@ -41,7 +41,7 @@ class Planner:
         if not progress.jobs and observer.deletions != progress.swept and self._is_rested("sweep"):
             progress.jobs.append({"kind": "sweep", "started": time.time()})
             progress.swept = observer.deletions
-        activity = progress.totals.get("analysed"), progress.totals.get("written")
+        activity = progress.totals.get("analysed", 0), progress.totals.get("written", 0)
         if not progress.jobs and activity != self._sized_at and self._is_rested("growth"):
             progress.jobs.append({"kind": "grow"})
             self._sized_at = activity
@@ -60,23 +60,21 @@ class Planner:
         at = next(at for at, queued in enumerate(jobs) if queued is job)
         del jobs[at]
         if job["kind"] == "publish":
-            after = [{"kind": "summarise", "plan": job["plan"]}]
-            if any((affected := job["affected"]).values()):
-                size = sum(job["plan"]["sizes"][code][0] for code in affected["languages"])
-                after.insert(
-                    0, {"kind": "rewrite", "size": size or len(affected["keys"]), **affected}
-                )
-                if (
-                    set(affected["languages"]) == set(job["plan"]["sizes"])
-                    and jobs[at:]
-                    and jobs[at]["kind"] == "tag"
-                ):
-                    del jobs[at]  # the rewrite takes in every document that was analysed
-            at += bool(jobs[at:]) and jobs[at]["kind"] == "tag"
-            jobs[at:at] = after
+            self._follow_publication(job["plan"], job["affected"], at)
         if "started" in job:
             self._rest("scan" if job.get("ends_scan") else "sweep", time.time() - job["started"])
             self._progress.scans += bool(job.get("ends_scan"))
+
+    def _follow_publication(self, plan: Json, affected: Json, at: int) -> None:
+        jobs, sizes = self._progress.jobs, plan["sizes"]
+        size = sum(sizes[code][0] for code in affected["languages"]) or len(affected["keys"])
+        if jobs[at:] and jobs[at]["kind"] == "tag":
+            if set(affected["languages"]) == set(sizes):
+                del jobs[at]  # the rewrite takes in every document that was analysed
+            else:
+                at += 1
+        rewrite = [{"kind": "rewrite", "size": size, **affected}] if size else []
+        jobs[at:at] = [*rewrite, {"kind": "summarise", "plan": plan}]
 
     def _answer_requests(self, enrolment: Enrolment) -> None:
         progress, asked = self._progress, requests_of(enrolment)

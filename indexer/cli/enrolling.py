@@ -90,7 +90,8 @@ def setup(index: str, dry_run: bool, **given: Any) -> None:
     say(f"{index}: {survey.documents:,} documents; all checks passed.")
     if survey.left_alone:
         say(
-            f"Some hold decimals that an update would round, such as {survey.left_alone[0]}: they will be left alone and listed."
+            f"Some, such as {survey.left_alone[0]}, hold decimals that an update would round: "
+            "they will be left alone and listed."
         )
     if not old and not enrolment.into:
         say(_IN_PLACE.format(*enrolment.names))
@@ -108,13 +109,14 @@ def setup(index: str, dry_run: bool, **given: Any) -> None:
 
 
 def _configured(enrolment: "Enrolment", given: Given) -> "Enrolment":
-    plain = "fields into query scope_field date_field group_field schedule facet_count kept_summaries settle max_rate"
+    plain = "fields into query scope_field date_field group_field schedule facet_count"
+    plain += " kept_summaries settle max_rate"
     names = [given[f"{part}_field"] or old for part, old in enrolment.names._asdict().items()]
     return replace(
         enrolment,
         **shared.chosen(given, *plain.split()),
         labels_field=enrolment.labels_field if given["labels"] is None else given["labels"] or None,
-        names=enrolment.names._make(names),
+        names=type(enrolment.names)(*names),
         options=shared.options_of(given, enrolment.options),
     )
 
@@ -133,7 +135,10 @@ def _estimate(enrolment: "Enrolment", survey: "Survey", given: Given) -> str:
     size = survey.documents * (
         _RECORD_BYTES[is_full] + (2 * survey.source_bytes if enrolment.into else 400)
     )
-    return f"Estimate: {seconds / 60:,.1f} minutes on one core like this one, and {size / 1e6 + 45:,.0f} MB of disk before replicas."
+    return (
+        f"Estimate: {seconds / 60:,.1f} minutes on one core like this one, "
+        f"and {size / 1e6 + 45:,.0f} MB of disk before replicas."
+    )
 
 
 @click.command()

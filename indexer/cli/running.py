@@ -147,9 +147,8 @@ def demo(files: tuple[str, ...], **given: Any) -> None:
             from indexer.web.app import serve as serve_pages
             from indexer.web.guard import Access
 
-            say(
-                f"\nExplore it at http://127.0.0.1:{(port := free_port())}/  Ctrl-C stops everything."
-            )
+            port = free_port()
+            say(f"\nExplore it at http://127.0.0.1:{port}/  Ctrl-C stops everything.")
             serve_pages(connection, _DEMO_INDEX, Access(), "127.0.0.1", port)
 
 

@@ -1,6 +1,7 @@
 """Options and small helpers that several commands share."""
 
 import json
+import sys
 from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, get_args
@@ -148,7 +149,7 @@ def documents_of(given: Given) -> list["Document"]:
 
     files, layout = given["files"], layout_of(given)
     if files or not given.get("index"):
-        if not files and click.get_text_stream("stdin").isatty():
+        if not files and sys.stdin.isatty():
             raise InputError("give files, a folder, - for standard input, or --index")
         return read_documents(files or ["-"], layout)
     from indexer.engine.sampling import sample_hits

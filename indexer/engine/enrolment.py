@@ -18,7 +18,7 @@ def digest(*parts: object, length: int = 20) -> str:
 class Address(NamedTuple):
     """A document's place. Tasks carry these, never text."""
 
-    index: str
+    index: str  # type: ignore[assignment]  # hides tuple.index
     uuid: str
     id: str
     routing: str | None = None

@@ -114,7 +114,7 @@ def index_hazard(index: UserIndex, enrolment: Enrolment, prefix: str) -> str | N
     if any(
         a.startswith(ours) and not a.startswith(f"{ours}{enrolment.token}-") for a in index.aliases
     ):
-        return f"another enrolment writes {enrolment.names.keyphrases} in {index.name}; remove it, or {RENAME}"
+        return f"another enrolment writes the same fields in {index.name}; remove it, or {RENAME}"
     return None
 
 

@@ -17,7 +17,7 @@ _ATTEMPTS = 8
 def ingest(
     engine: Engine, index: str, records: Iterable[tuple[str | None, Json]], overwrite: bool
 ) -> Iterator[tuple[str, str]]:
-    """Yields (id, "loaded", "unchanged" or why not). A record with no id is named by its content."""
+    """Yields (id, "loaded", "unchanged" or why not). One with no id is named by its content."""
     seen: Counter[str] = Counter()
 
     def named(id: str | None, record: Json) -> tuple[str, Json]:

@@ -100,7 +100,10 @@ class TermIndex:
 
     def get(self, addresses: Sequence[Address]) -> list[Record | None]:
         wanted = [{"_index": self.name, "_id": address.record_id} for address in addresses]
-        return [hit and _decode(hit["_source"]) for hit in replies.get_many(self._engine, wanted)]
+        return [
+            _decode(hit["_source"]) if hit else None
+            for hit in replies.get_many(self._engine, wanted)
+        ]
 
     def analyses_like(self, fingerprints: Sequence[str]) -> dict[str, Analysis]:
         """Work already done for the same text elsewhere, as before a reindex."""

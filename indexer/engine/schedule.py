@@ -19,5 +19,5 @@ def next_rebuild(schedule: str, last: float) -> float:
         return next(CronSim(schedule, datetime.fromtimestamp(last, UTC))).timestamp()
     except (CronSimError, StopIteration) as error:
         raise InputError(
-            f"schedule {schedule!r} is not an interval (30m, 6h, 1d), a cron line ('0 3 * * *') or off"
+            f"schedule {schedule!r} is not an interval (30m, 1d), a cron line ('0 3 * * *') or off"
         ) from error

@@ -69,13 +69,13 @@ class Searcher:
         self, index: str, *, scope: str | None = None, state: State | None = None, **connection: str
     ) -> None:
         """connection holds url, api_key and so on; KPINDEX_* variables supply the rest."""
-        self._state = state or State(connect(Connection.from_environment(**connection)))
-        self.enrolment = self._state.enrolment(index)
-        self._index, self._scope = TaggedIndex(self._state, self.enrolment), scope
+        self.state = state or State(connect(Connection.from_environment(**connection)))
+        self.enrolment = self.state.enrolment(index)
+        self._index, self.scope = TaggedIndex(self.state, self.enrolment), scope
 
     @property
     def corpus(self) -> IndexCorpus:
-        return IndexCorpus(self._state, self._state.enrolment(self.enrolment.source))
+        return IndexCorpus(self.state, self.state.enrolment(self.enrolment.source))
 
     def search(
         self,
@@ -120,7 +120,7 @@ class Searcher:
             aggregations["significant"] = _under(late + by_group, self._significant(facets))
         query = {
             "must": self._text_query(text),
-            "filter": [*self._index.filters(self._scope), *shared],
+            "filter": [*self._index.filters(self.scope), *shared],
         }
         body: Json = {"query": {"bool": query}, "from": (page - 1) * size, "size": size}
         if late or by_group:
@@ -149,7 +149,7 @@ class Searcher:
 
     def keywords(self, top: int = 50) -> list[Keyword]:
         """The published corpus keywords, with their documents counted now."""
-        part = self.corpus.snapshot.scope(scope_name(self.enrolment, self._scope))
+        part = self.corpus.snapshot.scope(scope_name(self.enrolment, self.scope))
         best = part.keywords[:top]
         counts = self._counts(
             [keyword.keyword for keyword in best], top, self.enrolment.names.keyphrases
@@ -201,7 +201,7 @@ class Searcher:
         keyphrases, indices = self.enrolment.names.keyphrases, self._index.indices
         fields = [*self.enrolment.fields, f"{keyphrases}.text"]
         plain = [name for name in fields if within_nested(indices, name, {}) == {}]
-        # A default analyser cuts Japanese into single characters, which only mean something in order.
+        # The default analyser cuts Japanese into single characters, so their order must match.
         is_cjk = re.search(f"[{CJK}]", text)
 
         def anywhere(words: str, **how: str) -> Json:
@@ -238,16 +238,14 @@ class Searcher:
 
     def _parts(self, corpus: IndexCorpus | None = None) -> list[ScopePart]:
         snapshot = (corpus or self.corpus).snapshot
-        is_confined = self.enrolment.scope_field and self._scope is not None
-        return (
-            [snapshot.scope(self._scope or "")] if is_confined else list(snapshot.scopes.values())
-        )
+        is_confined = self.enrolment.scope_field and self.scope is not None
+        return [snapshot.scope(self.scope or "")] if is_confined else list(snapshot.scopes.values())
 
     def _significant(self, chosen: list[str]) -> Json:
         terms: Json = {"field": self.enrolment.names.facets, "size": 10, "min_doc_count": 2}
         if chosen:
             terms["exclude"] = chosen
-        if filters := self._index.filters(self._scope):
+        if filters := self._index.filters(self.scope):
             terms["background_filter"] = {"bool": {"filter": filters}}
         return {"sampler": {"shard_size": 500}, "aggs": {"keywords": {"significant_terms": terms}}}
 
@@ -257,7 +255,7 @@ class Searcher:
         counted = self._index.facet_counts(size, labels)
         counted["terms"]["field"] = field or self.enrolment.names.facets
         filters = [
-            *self._index.filters(self._scope),
+            *self._index.filters(self.scope),
             {"terms": {counted["terms"]["field"]: labels}},
         ]
         reply = self._index.search(
@@ -275,7 +273,7 @@ class Searcher:
         return found[0]
 
     def _fetch(self, filters: list[Json], size: int) -> list[Json]:
-        query = {"bool": {"filter": [*self._index.filters(self._scope), *filters]}}
+        query = {"bool": {"filter": [*self._index.filters(self.scope), *filters]}}
         return replies.hits(self._search({"query": query, "size": min(2 * size, DEEPEST_RESULT)}))
 
     def _search(self, body: Json) -> Json:

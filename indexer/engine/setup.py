@@ -127,9 +127,10 @@ def _check_fields(enrolment: Enrolment, indices: Sequence[UserIndex], sources: l
         is_text = field in texts or any(isinstance(value, str) for value in values)
         is_known = is_text if field in enrolment.fields else field in mapped or values
         # An index that is still empty may get its fields by dynamic mapping.
-        if not is_known and (sources or texts and field in enrolment.fields or field in mapped):
+        if not is_known and (sources or (texts and field in enrolment.fields) or field in mapped):
             raise InputError(
-                f"{enrolment.source} has no usable field {field}; its text fields are {', '.join(texts[:15]) or 'none'}"
+                f"{enrolment.source} has no usable field {field}; "
+                f"its text fields are {', '.join(texts[:15]) or 'none'}"
             )
         if field in counted:
             exact_field(indices, field)

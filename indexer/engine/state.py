@@ -129,7 +129,7 @@ class State:
         """The first chunk goes last, so a blob that can be opened is whole."""
         packed = zlib.compress(data, 1)
         starts = range(0, len(packed), _CHUNK)
-        chunks = [
+        chunks: list[list[Json]] = [
             [
                 {"index": {"_index": self.blob_index, "_id": f"{name}:{number}"}},
                 {"format": FORMAT, "blob": name, "owner": owner, "chunks": len(starts)}

@@ -83,7 +83,7 @@ def summarise(state: State, enrolment: Enrolment, part: int, parts: int) -> None
     """Store a summary for every parts-th scope, and drop those beyond the limit."""
     snapshot, index = IndexCorpus(state, enrolment).snapshot, TaggedIndex(state, enrolment)
     index.refresh()
-    for scope in sorted(snapshot.scopes or {"": None})[part::parts]:
+    for scope in sorted(snapshot.scopes or [""])[part::parts]:
         earlier = [
             s
             for s in summaries(state, enrolment, scope, 2)

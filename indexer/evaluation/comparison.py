@@ -87,7 +87,7 @@ def compare(
 
 
 def _character(results: Sequence[TaggedDocument], pipeline: Pipeline) -> tuple[float, float]:
-    by_language = defaultdict(list)
+    by_language: defaultdict[str, list[str]] = defaultdict(list)
     for result in results:
         by_language[result.language] += result.keyphrases[:5]
     words = frequency = 0.0

@@ -70,8 +70,8 @@ class Networks:
             table[document, rank] = rows
             return torch.from_numpy(table)
 
-        parts = features.T, prior.astype(np.float32), pieces.astype(np.int64)
-        return Shortlists(*map(padded, parts), dense=torch.tensor(dense).float())
+        tables = padded(features.T), padded(prior.astype("f4")), padded(pieces.astype("i8"))
+        return Shortlists(*tables, torch.tensor(dense).float())
 
     @torch.inference_mode()
     def rerank(self, name: str, lists: Shortlists) -> Array:

@@ -26,8 +26,8 @@ class Shortlists:
 
     def of_documents(self, rows: Tensor) -> "Shortlists":
         length = int(self.is_real[rows].sum(1).max().clamp(min=1))
-        parts = (part[rows, :length] for part in (self.features, self.prior, self.pieces))
-        return Shortlists(*parts, dense=self.dense[rows])
+        at = rows, slice(length)
+        return Shortlists(self.features[at], self.prior[at], self.pieces[at], self.dense[rows])
 
 
 def _above(values: Tensor) -> Tensor:

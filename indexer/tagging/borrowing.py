@@ -39,11 +39,11 @@ def with_borrowed(
     votes: defaultdict[int, list[float]] = defaultdict(list)
     spellings: dict[int, str] = {}
     pairs = neighbours.row.tolist(), neighbours.column.tolist(), neighbours.similarity.tolist()
-    for row, column, similarity in zip(*pairs, strict=True):
+    for own, column, similarity in zip(*pairs, strict=True):
         if similarity > 0:
             for key, label in neighbours.others[column].labels.items():
-                votes[row << KEY_BITS | key].append(similarity)
-                spellings.setdefault(row << KEY_BITS | key, label)
+                votes[own << KEY_BITS | key].append(similarity)
+                spellings.setdefault(own << KEY_BITS | key, label)
     carried = np.array([name for name in votes if len(votes[name]) >= LEAST_CARRIERS], np.int64)
     voted = np.array(sorted(votes), np.int64)
     is_known = times_assigned(analyses, statistics, candidates.document, candidates.key) > 0

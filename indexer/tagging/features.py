@@ -10,7 +10,7 @@ from indexer.corpus import statistics as corpus
 from indexer.corpus.weights import Weights
 from indexer.tagging import lexicon as lex
 from indexer.text.candidates import Candidates
-from indexer.text.tokens import Kind, Shape, WordClass
+from indexer.text.tokens import Kind, Shape
 from indexer.text.word_classes import WordClasses
 
 Columns = Iterator[tuple[str, Array]]

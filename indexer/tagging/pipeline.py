@@ -58,8 +58,9 @@ class Pipeline:
             batch = [documents[row] for row in rows]
             candidates = Candidates(TokenBatch(batch, language))
             vectors = term_vectors(candidates, None if is_exact else STORED_TERMS)
-            parts = vectors, _keyed_labels(batch, language), self._generate(candidates)
-            for row, *found in zip(rows, *parts, strict=True):
+            labels, generated = _keyed_labels(batch, language), self._generate(candidates)
+            for at, row in enumerate(rows):
+                found = vectors[at], labels[at], generated[at]
                 analyses[row] = Analysis(addresses[row], language, documents[row].scope, *found)
         return [analyses[row] for row in range(len(documents))]
 

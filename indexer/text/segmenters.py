@@ -107,7 +107,7 @@ def _pack_japanese(line: str) -> bytes:
         kind = Kind.STOP
     elif detail == "接尾":
         kind = Kind.SUFFIX
-    elif detail in ("数", "副詞可能") or _IS_HIRAGANA(word) and word != "がん":
+    elif detail in ("数", "副詞可能") or (_IS_HIRAGANA(word) and word != "がん"):
         kind = Kind.WEAK
     else:
         kind = Kind.WORD

@@ -34,7 +34,7 @@ def fit_perceptron(
             layer.weight.copy_(torch.tensor(matrix))
             layer.bias.copy_(torch.tensor(bias))
         if start:
-            layers[0].bias += layers[0].weight @ centre
+            layers[0].bias.add_(layers[0].weight @ centre)
             layers[0].weight *= scale
 
     size = int(np.clip(len(rows) // 200, 32, 1024))
@@ -52,7 +52,7 @@ def fit_perceptron(
 
     with torch.no_grad():
         layers[0].weight /= scale
-        layers[0].bias -= layers[0].weight @ centre
+        layers[0].bias.sub_(layers[0].weight @ centre)
     return Perceptron(
         tuple((part.weight.detach().numpy(), part.bias.detach().numpy()) for part in layers)
     )

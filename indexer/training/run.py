@@ -133,7 +133,9 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
             draft.lexicon = lexicon_without(at)
             yield from scorer_examples(fold[:_SCORER_DOCUMENTS_A_FOLD], language, draft)
 
-    draft.scorer = fit_perceptron("scorer", *joined(examples()), (64, 32), base and base.scorer)
+    draft.scorer = fit_perceptron(
+        "scorer", *joined(examples()), (64, 32), base.scorer if base else None
+    )
     draft.lexicon = lexicon_without(0)
     inherited = base.phrases if base and base.has_generator else None
     labels = dict(zip(inherited.keys.tolist(), inherited.labels, strict=True)) if inherited else {}
@@ -216,7 +218,9 @@ def _fit_label_blend(
 ) -> None:
     part = slice(_LABEL_BLEND_DOCUMENTS)
     examples = joined(label_blend_examples(held_out[part], analyses[part], draft, options))
-    draft.label_blend = fit_perceptron("label blend", *examples, (16,), base and base.label_blend)
+    draft.label_blend = fit_perceptron(
+        "label blend", *examples, (16,), base.label_blend if base else None
+    )
 
 
 def _scorer_file(draft: Model) -> dict[str, Array]:

@@ -1,0 +1,1 @@
+"""Speed, accuracy and fault-tolerance measurements. Not part of the package."""
