@@ -41,7 +41,8 @@ def sum_by_key(keys: Array, values: Array) -> tuple[Array, Array]:
     """The distinct keys in order, and the sum of each one's rows."""
     order = np.argsort(keys)
     starts = run_starts(keys[order])
-    return keys[order[starts]], np.add.reduceat(values.take(order, axis=0), starts, axis=0)
+    sums = np.add.reduceat(values.take(order, axis=0), starts, axis=0, dtype=values.dtype)
+    return keys[order[starts]], sums
 
 
 def best_first(groups: Array, scores: Array, limit: int) -> Array:

@@ -68,7 +68,7 @@ class Follower:
         observer.observe(self.enrolment, suspects_change=self._window.is_under_pressure)
         if (shards := observer.shards) != progress.shards:
             progress.shards = shards
-            for known in progress.cursors, progress.backlog, self._read_to:
+            for known in progress.cursors, progress.settled, progress.backlog, self._read_to:
                 for shard in set(known) - set(shards):
                     del known[shard]
         for ticket in list(self._window.tickets):
@@ -77,7 +77,7 @@ class Follower:
                 if not ticket.items:
                     self._window.close(ticket)
         self._read_fresh_writes()
-        self._planner.plan(self.enrolment, is_live_busy=bool(self._live))
+        self._planner.plan(self.enrolment)
 
     def work(self) -> None:
         """Take in finished tasks, move the cursors past them, and send more."""
@@ -123,7 +123,6 @@ class Follower:
             self.progress.cursors[shard] = seen
             if seen > after:
                 self.progress.backlog.setdefault(shard, [after, seen])[1] = seen
-                self.progress.is_settled = False
 
     def _read_page(self, shard: str, seen: int) -> None:
         enrolment, size = self.enrolment, batch_size(self.enrolment)
@@ -172,7 +171,7 @@ class Follower:
         self.adopt(self._state.enrolment(self.enrolment.source))
         self._planner.finish(job)
         self._job = None
-        self._planner.plan(self.enrolment, is_live_busy=bool(self._live))
+        self._planner.plan(self.enrolment)
 
     def _restart_job(self) -> None:
         """Its reader broke off; the next one starts from the job's cursor."""

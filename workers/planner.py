@@ -18,7 +18,7 @@ from workers.observer import Observer
 _REBUILD_STEPS = ("count", "merge", "score", "tally", "publish")
 # Sweeps, scans and counts each take at most a twentieth of the time.
 _REST_FACTOR = 20
-_LEAST_REST = {"sweep": 5, "scan": 10, "growth": 2}
+_LEAST_REST = {"sweep": 5, "scan": 10, "growth": 0.5}
 
 
 class Planner:
@@ -27,9 +27,8 @@ class Planner:
     def __init__(self, state: State, observer: Observer, progress: Progress) -> None:
         self._state, self._observer, self._progress = state, observer, progress
         self._rests_until = dict.fromkeys(_LEAST_REST, 0.0)
-        self._sized_at: object = None
 
-    def plan(self, enrolment: Enrolment, is_live_busy: bool) -> None:
+    def plan(self, enrolment: Enrolment) -> None:
         progress, observer = self._progress, self._observer
         self._answer_requests(enrolment)
         if progress.backlog and not self._has("analyse", "tag"):
@@ -41,10 +40,8 @@ class Planner:
         if not progress.jobs and observer.deletions != progress.swept and self._is_rested("sweep"):
             progress.jobs.append({"kind": "sweep", "started": time.time()})
             progress.swept = observer.deletions
-        activity = progress.totals.get("analysed", 0), progress.totals.get("written", 0)
-        if not progress.jobs and activity != self._sized_at and self._is_rested("growth"):
+        if not progress.jobs and progress.cursors != progress.settled and self._is_rested("growth"):
             progress.jobs.append({"kind": "grow"})
-            self._sized_at = activity
         is_due = time.time() >= next_rebuild(enrolment.schedule, progress.rebuilt_at)
         if is_due and progress.rebuilt_at and not progress.jobs:
             if observer.must_scan or self._contents() != progress.rebuilt_from:
@@ -52,8 +49,6 @@ class Planner:
             progress.rebuilt_at = time.time()
         while progress.jobs and progress.jobs[0]["kind"] in ("rebuild", "grow"):
             progress.jobs[:1] = self._expand(progress.jobs[0], enrolment)
-        is_quiet = all(job["kind"] == "sweep" for job in progress.jobs) and not progress.backlog
-        progress.is_settled = is_quiet and (is_live_busy or activity == self._sized_at)
 
     def finish(self, job: Json) -> None:
         jobs = self._progress.jobs
@@ -99,7 +94,7 @@ class Planner:
         progress.answered = asked
 
     def _backfill(self, spans: dict[str, list[int]] | None, between: Json) -> None:
-        """Statistics come before any writing, so the first documents are tagged as well as the last."""
+        """Statistics come before writing, so the first documents are tagged as well as the last."""
 
         def job(kind: str) -> Json:
             copied = {shard: list(span) for shard, span in (spans or {}).items()}
@@ -114,9 +109,9 @@ class Planner:
         records.refresh()
         sizes = records.sizes()
         self._rest("growth", time.time() - started)
-        if job["kind"] == "grow" and not load_snapshot(self._state, enrolment.snapshot).is_outgrown(
-            sizes
-        ):
+        if job["kind"] == "grow" and not load_snapshot(self._state, enrolment.snapshot).is_outgrown(sizes):
+            if len(progress.jobs) == 1 and not progress.backlog:
+                progress.settled = dict(progress.cursors)
             return []
         if not job.get("is_swept") and self._may_hold_deleted(enrolment, sizes):
             progress.swept = self._observer.deletions

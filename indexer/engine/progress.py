@@ -18,16 +18,17 @@ _RENEW_SECONDS = 4
 class Progress:
     """Every write up to a shard's cursor is tagged, or else lies in backlog or in a job.
 
+    settled is where the cursors stood when nothing was left to do for the writes before them.
     answered repeats the enrolment's requests that have been turned into jobs.
     """
 
     cursors: dict[str, int] = field(default_factory=dict)
+    settled: dict[str, int] = field(default_factory=dict)
     backlog: dict[str, list[int]] = field(default_factory=dict)
     jobs: list[Json] = field(default_factory=list)
     answered: Json = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     shards: list[str] = field(default_factory=list)
-    is_settled: bool = False
     swept: str = ""
     rebuilt_at: float = 0
     rebuilt_from: str = ""

@@ -129,8 +129,10 @@ def wait_until_tagged(
     while True:
         enrolment = state.enrolment(source)
         progress = read_progress(state, enrolment)
-        is_done = progress.is_settled and progress.answered == requests_of(enrolment)
-        if is_done and progress.scans < first_scan:
+        # A sweep changes no tag.
+        has_scanned = progress.scans >= first_scan
+        is_done = all(job["kind"] == "sweep" for job in progress.jobs) and progress.answered == requests_of(enrolment)
+        if is_done and not has_scanned:
             is_done = checkpoints is not None and _has_passed(
                 state, enrolment, progress, checkpoints.latest
             )
@@ -151,7 +153,7 @@ def _has_passed(
     behind = {
         shard.partition("/")[0]
         for shard, seen in latest.items()
-        if progress.cursors.get(shard, -1) < seen
+        if progress.settled.get(shard, -1) < seen
     }
     indices = user_indices(state.engine, enrolment.source, *enrolment.prepared) if behind else []
     return not any(

@@ -1,5 +1,6 @@
 """A document's text, field by field."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,6 +8,8 @@ from typing import Any, NamedTuple
 MAX_CHARACTERS = 2_000_000
 _TITLE_NAMES = {"title", "headline", "heading", "subject", "name"}
 _LONGEST_TITLE = 300
+_QUOTED = r"'([^']*)'|\"([^\"]*)\""
+_QUOTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED}),? *)*\]")
 
 
 class Passage(NamedTuple):
@@ -81,7 +84,9 @@ def scalar_text(value: Any) -> str:
 
 def _labels(values: list[Any]) -> tuple[str, ...]:
     labels = [value for value in values if isinstance(value, str)]
-    if len(labels) == 1:
+    if len(labels) == 1 and _QUOTED_LIST.fullmatch(labels[0].strip()):  # as pandas saves a list
+        labels = [single or double for single, double in re.findall(_QUOTED, labels[0])]
+    elif len(labels) == 1:
         separator = next((mark for mark in ";；|\n、，," if mark in labels[0]), ";")
         labels = labels[0].split(separator)
     return tuple(dict.fromkeys(filter(None, (" ".join(label.split()) for label in labels))))
