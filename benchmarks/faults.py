@@ -1,13 +1,6 @@
-"""Break things under concurrent writers, then check that nothing was lost.
+"""Break private servers under concurrent writers, then check that nothing was lost."""
 
-    python -m benchmarks.faults --operations 100000
-
-Everything runs on private servers on loopback.
-"""
-
-import argparse
 import contextlib
-import json
 import os
 import random
 import signal
@@ -237,12 +230,3 @@ def run(operations: int, documents: int, rate: float, rounds: int = 1) -> dict[s
             "refused user writes": dict(sum((w.refused for w in writers), Counter())),
             "seconds to resume": resumed,
         }
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--operations", type=int, default=100_000)
-    parser.add_argument("--documents", type=int, default=5000)
-    parser.add_argument("--rate", type=float, default=300, help="operations a second")
-    parser.add_argument("--rounds", type=int, default=2, help="times that each fault is made")
-    print(json.dumps(run(**vars(parser.parse_args())), indent=2))

@@ -49,7 +49,7 @@ class Follower:
         self._background: deque[Batch] = deque()
         self._job: Json | None = None
         self._job_work: Iterator[Work] | None = None
-        self._echoes: dict[tuple[str, str, int], None] = {}
+        self._echoes: set[tuple[str, str, int]] = set()
         self._allowed_at = 0.0
         self._recent: deque[tuple[float, int]] = deque(maxlen=100)
 
@@ -129,10 +129,12 @@ class Follower:
         page = size if enrolment.max_rate else _LIVE_PAGE
         index, span = self._observer.index_of(shard), (self._read_to[shard], seen)
         found = source.changes(self._state.engine, enrolment, index, shard, span, page)
-        self._read_to[shard] = reached = found[-1][1] if len(found) == page else seen
-        fresh = [
-            (a, seq_no) for a, seq_no in found if self._echoes.pop((a.uuid, a.id, seq_no), True)
-        ]
+        reached = found[-1][1] if len(found) == page else seen
+        fresh = [(a, seq_no) for a, seq_no in found if (a.uuid, a.id, seq_no) not in self._echoes]
+        if len(fresh) > (room := size * (_WINDOW - self._window.size(is_live=True))):
+            fresh, reached = fresh[:room], fresh[room - 1][1]
+        self._echoes.difference_update((a.uuid, a.id, n) for a, n in found if n <= reached)
+        self._read_to[shard] = reached
         batch = Batch(partial(self._hand_over, shard, reached, reached))
         self._live.append(batch)
         for start in range(0, len(fresh), size):
@@ -215,7 +217,7 @@ class Follower:
         if not self.enrolment.into:
             if len(self._echoes) > _MOST_ECHOES:
                 self._echoes.clear()
-            self._echoes.update(dict.fromkeys(map(tuple, written)))
+            self._echoes.update(map(tuple, written))
         return True
 
     def _give_up(self, item: Any, reason: str) -> None:

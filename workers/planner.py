@@ -16,9 +16,8 @@ from indexer.engine.status import requests_of
 from workers.observer import Observer
 
 _REBUILD_STEPS = ("count", "merge", "score", "tally", "publish")
-# Sweeps, scans and counts each take at most a twentieth of the time.
-_REST_FACTOR = 20
-_LEAST_REST = {"sweep": 5, "scan": 10, "growth": 0.5}
+# After each of these, the least rest in seconds, and the rest as a multiple of the time it took.
+_RESTS = {"sweep": (5, 20), "scan": (5, 4), "growth": (0.5, 20)}
 
 
 class Planner:
@@ -26,7 +25,7 @@ class Planner:
 
     def __init__(self, state: State, observer: Observer, progress: Progress) -> None:
         self._state, self._observer, self._progress = state, observer, progress
-        self._rests_until = dict.fromkeys(_LEAST_REST, 0.0)
+        self._rests_until = dict.fromkeys(_RESTS, 0.0)
 
     def plan(self, enrolment: Enrolment) -> None:
         progress, observer = self._progress, self._observer
@@ -109,7 +108,9 @@ class Planner:
         records.refresh()
         sizes = records.sizes()
         self._rest("growth", time.time() - started)
-        if job["kind"] == "grow" and not load_snapshot(self._state, enrolment.snapshot).is_outgrown(sizes):
+        if job["kind"] == "grow" and not load_snapshot(self._state, enrolment.snapshot).is_outgrown(
+            sizes
+        ):
             if len(progress.jobs) == 1 and not progress.backlog:
                 progress.settled = dict(progress.cursors)
             return []
@@ -144,6 +145,5 @@ class Planner:
         return time.monotonic() >= self._rests_until[activity]
 
     def _rest(self, activity: str, took: float) -> None:
-        self._rests_until[activity] = time.monotonic() + max(
-            _LEAST_REST[activity], _REST_FACTOR * took
-        )
+        least, factor = _RESTS[activity]
+        self._rests_until[activity] = time.monotonic() + max(least, factor * took)

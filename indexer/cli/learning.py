@@ -42,6 +42,12 @@ _labels = option(
 @option(
     "--language", default="auto", help="A code, auto, or neutral for a scorer for any language."
 )
+@click.option(
+    "--noun-phrase-lean",
+    type=click.FloatRange(0, 5),
+    default=0,
+    help="For general models: favour whole noun phrases in unfamiliar text [0].",
+)
 @shared.layout_options
 @option("--index", help="Read this index, in place of files.")
 @option("--sample", type=click.IntRange(1), default=200_000, help="From it, at most [200000].")
@@ -79,10 +85,8 @@ def train(output: Path, base: str | None, from_scratch: bool, **given: Any) -> N
         shared.say(
             f"Training on {len(labelled):,} of {len(documents):,} documents, in {first}, {how}."
         )
-    encoder = given["encoder"] or "conv"
-    recipe = Recipe(
-        language, start, given["generator"], encoder, given["epochs"], given["embeddings"]
-    )
+    named = shared.chosen(given, "generator", "encoder", "epochs", "embeddings", "noun_phrase_lean")
+    recipe = Recipe(language, start, **named)
     model = run(groups, output, recipe)
     shared.say(f"Wrote model {model.id}. Use it with --model {output}")
 

@@ -131,7 +131,9 @@ def wait_until_tagged(
         progress = read_progress(state, enrolment)
         # A sweep changes no tag.
         has_scanned = progress.scans >= first_scan
-        is_done = all(job["kind"] == "sweep" for job in progress.jobs) and progress.answered == requests_of(enrolment)
+        is_done = all(
+            job["kind"] == "sweep" for job in progress.jobs
+        ) and progress.answered == requests_of(enrolment)
         if is_done and not has_scanned:
             is_done = checkpoints is not None and _has_passed(
                 state, enrolment, progress, checkpoints.latest

@@ -192,8 +192,9 @@ class Features:
         pull = share * self._count
         yield "lexicon: rivals", _log(self._document_total(pull))
         yield "lexicon: against the most", pull / self._document_max(pull)
-        known = self._document_total((self._size > 1) & (seen > 0))
-        yield "lexicon: familiarity", (known + 2) / (self._document_total(self._size > 1) + 10)
+        is_early = (self._size > 1) & (self._tokens.position[self._first] < _OPENING)
+        known = self._document_total(is_early & (seen > 0))
+        yield "lexicon: familiarity", (known + 2) / (self._document_total(is_early) + 10)
         words = lexicon.words.lookup(self._tokens.stem_key)
         rates = np.log((words[lex.BEGINS :] + 0.2) / (words[lex.TOKENS] + 5))
         begins, ends, inside, precedes, follows = rates

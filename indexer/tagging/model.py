@@ -60,6 +60,7 @@ class Model:
             raise FormatError(f"{folder} has model format {version}; upgrade keyphrase-indexer")
         self.id: str = self.description["id"]
         self.language: str = self.description["language"]
+        self.noun_phrase_lean: float = self.description.get("noun_phrase_lean", 0)
         self.has_generator = "generator" in self.description
 
     def read(self, name: str) -> dict[str, Array]:

@@ -33,11 +33,15 @@ class Proposals:
 
 
 def shortlist(
-    candidates: Candidates, scorer_logits: Array, proposals: Proposals, known: KnownPhrases
+    candidates: Candidates,
+    scorer_logits: Array,
+    odds: Array,
+    proposals: Proposals,
+    known: KnownPhrases,
 ) -> Ranking:
     """Scored by a plain blend of the three opinions, which the reranker then corrects."""
     scorer = sigmoid(scorer_logits)
-    scorers_best = candidates.identity[best_first(candidates.document, scorer, _FROM_SCORER)]
+    scorers_best = candidates.identity[best_first(candidates.document, scorer * odds, _FROM_SCORER)]
     is_present = find(candidates.identity, proposals.identity) >= 0
     is_usable = is_present | (find(known.keys, proposals.rows["key"]) >= 0)
     identity = np.union1d(scorers_best, proposals.identity[is_usable])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from indexer.arrays import Array, find, sigmoid, take_or_zero
+from indexer.arrays import Array, best_first, find, sigmoid, take_or_zero
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.vectors import Terms
 from indexer.corpus.weights import Weights
@@ -15,6 +15,7 @@ from indexer.tagging.borrowing import LABELLED_NEIGHBOURS, times_assigned, with_
 from indexer.tagging.features import Features
 from indexer.tagging.model import NEUTRAL, Model
 from indexer.tagging.neighbours import Corpus, Neighbours
+from indexer.tagging.noun_phrases import leaned, noun_phrase_odds
 from indexer.tagging.options import Method, Options
 from indexer.tagging.ranking import Ranking
 from indexer.tagging.shortlist import Proposals, generators_order, reranker_features, shortlist
@@ -62,22 +63,25 @@ class Stages:
         return replace(widened, score=sigmoid(self._model.label_blend.logits(features)))
 
     def own_ranking(self, depth: int) -> Ranking:
-        if self.method == "fast":
-            return self._of_candidates(sigmoid(self.scorer_logits)).best(depth)
         reranker = self._options.reranker
-        ranking = self.shortlist(reranker, max(depth, SHORTLIST))
-        if reranker == "none" or not len(ranking.key):
-            return ranking
-        lists = self.padded(ranking)
-        return replace(ranking, score=self._model.networks.rerank(reranker, lists))
+        if self.method == "fast":
+            ranking = self._of_candidates(sigmoid(self.scorer_logits))
+        else:
+            ranking = self.shortlist(reranker, max(depth, SHORTLIST))
+            if reranker != "none" and len(ranking.key):
+                scores = self._model.networks.rerank(reranker, self.padded(ranking))
+                ranking = replace(ranking, score=scores)
+        if self._model.noun_phrase_lean and (self.method == "fast" or reranker == "set"):
+            ranking = leaned(ranking, self._noun_phrase_odds)
+        return ranking.best(depth)
 
     def shortlist(self, reranker: str, depth: int) -> Ranking:
-        ranking = shortlist(
-            self.candidates, self.scorer_logits, self._proposals, self._model.phrases
-        )
-        if reranker == "set":
-            return ranking.best(depth)
-        return generators_order(ranking, depth if reranker == "none" else PUBLISHED_SHORTLIST)
+        odds, known = self._noun_phrase_odds, self._model.phrases
+        ranking = shortlist(self.candidates, self.scorer_logits, odds, self._proposals, known)
+        if reranker != "set":
+            return generators_order(ranking, depth if reranker == "none" else PUBLISHED_SHORTLIST)
+        kept = best_first(ranking.document, leaned(ranking, odds).score, depth)
+        return ranking.take(kept).best(depth)
 
     def padded(self, ranking: Ranking) -> "Shortlists":
         lexicon, labels = self._model.lexicon, self.labels(ranking)
@@ -157,6 +161,10 @@ class Stages:
     @property
     def _is_dense(self) -> bool:
         return self._options.dense and self.method == "full"
+
+    @cached_property
+    def _noun_phrase_odds(self) -> Array:
+        return noun_phrase_odds(self.features, self._model.noun_phrase_lean)
 
     @cached_property
     def _proposals(self) -> Proposals:

@@ -50,6 +50,7 @@ class Recipe:
     encoder: str = "conv"
     epochs: int = 5
     embeddings: str | None = None
+    noun_phrase_lean: float = 0
 
 
 def by_language(documents: Sequence[Document], language: str) -> dict[str, list[Document]]:
@@ -151,6 +152,8 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     draft.lexicon = Lexicon.total(counts).pruned()
     description: dict[str, Any] = {"language": language, "documents": len(documents)}
     contents: dict[str, dict[str, Array] | bytes] = {files.SCORER: _scorer_file(draft)}
+    if recipe.noun_phrase_lean:
+        description["noun_phrase_lean"] = recipe.noun_phrase_lean
     if base:
         description["base"] = base.id
     if recipe.generator:

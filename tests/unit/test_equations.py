@@ -23,7 +23,9 @@ corpora = st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=9), min
 
 
 def scores(corpus, **options):
-    tagged = Tagger(top=100, language="en", **options).tag_many(", ".join(words) for words in corpus)
+    tagged = Tagger(top=100, language="en", **options).tag_many(
+        ", ".join(words) for words in corpus
+    )
     return [{phrase.text: phrase.score for phrase in result.details} for result in tagged]
 
 
@@ -35,7 +37,10 @@ def cosine(left, right):
 def tfidf(corpus, frequency=float, min_count=1):
     total = Counter(word for words in corpus for word in words)
     idf = {word: log(len(corpus) / sum(word in words for words in corpus)) for word in total}
-    return [{w: idf[w] * frequency(n) for w, n in Counter(words).items() if total[w] >= min_count} for words in corpus]
+    return [
+        {w: idf[w] * frequency(n) for w, n in Counter(words).items() if total[w] >= min_count}
+        for words in corpus
+    ]
 
 
 def test_worked_example():
@@ -44,29 +49,44 @@ def test_worked_example():
     # s12 = 2/sqrt(5) = 0.894427; s13 = a / sqrt(5) / sqrt(a^2 + ln^2 3) = 0.154844; sum = 2.049271
     # r(apple) = 0.810930 * (0.810930 + 0.894427 * 0.405465) / 2.049271 = 0.464408
     # r(pear) = 0.405465 * (0.405465 + 0.154844 * 0.405465) / 2.049271 = 0.092647
-    first = scores(corpus, method="neighbours", neighbours="all", weighting="normal", norm="none", min_count=1)[0]
+    first = scores(
+        corpus, method="neighbours", neighbours="all", weighting="normal", norm="none", min_count=1
+    )[0]
     assert first == pytest.approx({"apple": 0.464408, "pear": 0.092647}, abs=1e-6)
 
 
-@given(corpora, st.sampled_from(["normal", "log", "log1p"]), st.sampled_from(["none", "l1", "l2"]), st.integers(1, 4))
+@given(
+    corpora,
+    st.sampled_from(["normal", "log", "log1p"]),
+    st.sampled_from(["none", "l1", "l2"]),
+    st.integers(1, 4),
+)
 def test_every_weighting_and_norm(corpus, weighting, norm, min_count):
     importance = tfidf(corpus, {"normal": float, "log": log, "log1p": np.log1p}[weighting])
     for row in importance:
-        length = {"none": 1, "l1": sum(row.values()), "l2": sqrt(sum(v * v for v in row.values()))}[norm]
+        length = {"none": 1, "l1": sum(row.values()), "l2": sqrt(sum(v * v for v in row.values()))}[
+            norm
+        ]
         row.update({word: value / (length or 1) for word, value in row.items()})
     pruned, expected = tfidf(corpus, min_count=min_count), []
     for n, own in enumerate(importance):
         similar = [1 if m == n else cosine(pruned[n], other) for m, other in enumerate(pruned)]
         expected.append(
             {
-                word: value * sum(s * row.get(word, 0) for s, row in zip(similar, importance, strict=True)) / sum(similar)
+                word: value
+                * sum(s * row.get(word, 0) for s, row in zip(similar, importance, strict=True))
+                / sum(similar)
                 for word, value in own.items()
             }
         )
     options = {"weighting": weighting, "norm": norm, "min_count": min_count, "neighbours": "all"}
-    assert scores(corpus, method="neighbours", **options) == [pytest.approx(row) for row in expected]
+    assert scores(corpus, method="neighbours", **options) == [
+        pytest.approx(row) for row in expected
+    ]
     assert scores(corpus, method="tfidf", **options) == [pytest.approx(row) for row in importance]
-    summed = Tagger(method="neighbours", language="en", **options).keywords(", ".join(w) for w in corpus)
+    summed = Tagger(method="neighbours", language="en", **options).keywords(
+        ", ".join(w) for w in corpus
+    )
     assert {k.keyword: k.score for k in summed} == pytest.approx(
         {word: sum(row.get(word, 0) for row in expected) for words in corpus for word in words}
     )
@@ -77,11 +97,14 @@ def test_min_count_maximises_equation_4(corpus):
     def criterion(threshold):
         pruned = tfidf(corpus, min_count=threshold)
         return sum(
-            max(cosine(own, other) for m, other in enumerate(pruned) if m != n) for n, own in enumerate(tfidf(corpus))
+            max(cosine(own, other) for m, other in enumerate(pruned) if m != n)
+            for n, own in enumerate(tfidf(corpus))
         )
 
     pipeline = Pipeline(Options("neighbours", language="en"), shipped_models())
-    analyses = pipeline.analyse([Document.from_text(", ".join(words)) for words in corpus], [""] * len(corpus))
+    analyses = pipeline.analyse(
+        [Document.from_text(", ".join(words)) for words in corpus], [""] * len(corpus)
+    )
     whole = Statistics.count(analyses)
     chosen = choose_min_count([analysis.terms for analysis in analyses], whole.pruned())
     assert criterion(chosen) == pytest.approx(max(map(criterion, (1, 2, 3, 5, 10, 20, 40))))
@@ -106,11 +129,24 @@ def tally_of(scores, *definitions):
 def test_a_label_is_kept_until_clearly_overtaken():
     previous = {"heatpump": "heat pump"}
     assert choose_labels(tally_of({"heat pump": 10, "heat pumps": 12}), previous) == previous
-    assert choose_labels(tally_of({"heat pump": 10, "heat pumps": 20}), previous)["heatpump"] == "heat pumps"
+    assert (
+        choose_labels(tally_of({"heat pump": 10, "heat pumps": 20}), previous)["heatpump"]
+        == "heat pumps"
+    )
 
 
 def test_an_acronym_joins_its_long_form_unless_ambiguous():
-    scores = {"HMM": 1, "hidden Markov models": 2, "CT": 1, "computed tomography": 2, "organ": 1, "organization": 2}
-    definitions = {"HMM": "hidden Markov model", "CT": "computed tomography"}, {"CT": "cognitive therapy"}
+    scores = {
+        "HMM": 1,
+        "hidden Markov models": 2,
+        "CT": 1,
+        "computed tomography": 2,
+        "organ": 1,
+        "organization": 2,
+    }
+    definitions = (
+        {"HMM": "hidden Markov model", "CT": "computed tomography"},
+        {"CT": "cognitive therapy"},
+    )
     labels = choose_labels(tally_of(scores, *definitions), {})
     assert (labels["hmm"], labels["ct"], labels["organ"]) == ("hidden Markov models", "CT", "organ")

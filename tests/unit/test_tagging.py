@@ -52,8 +52,13 @@ def test_awkward_texts(method, case):
 @pytest.mark.parametrize("method", ["tfidf", "neighbours", "fast", "full"])
 def test_a_lone_document_and_empty_ones(method):
     tagger = Tagger(method=method)
-    assert "coral bleaching" in tagger.tag("Coral bleaching is common. We map coral bleaching.").keyphrases[:3]
-    assert [r.keyphrases for r in tagger.tag_many(["", "It is so.", {"title": None}, "😀"])] == [[]] * 4
+    assert (
+        "coral bleaching"
+        in tagger.tag("Coral bleaching is common. We map coral bleaching.").keyphrases[:3]
+    )
+    assert [r.keyphrases for r in tagger.tag_many(["", "It is so.", {"title": None}, "😀"])] == [
+        []
+    ] * 4
     assert tagger.tag_many([]) == tagger.keywords([]) == []
 
 
@@ -71,7 +76,9 @@ def test_tags_do_not_depend_on_batch_or_order(real_text, method):
     corpus = LocalCorpus(analyses, pipeline.options)
     together = pipeline.rank(documents, analyses, corpus, Wanted(10))
     for document, expected in zip(documents, together, strict=True):
-        (alone,) = pipeline.rank([document], pipeline.analyse([document], [document.id]), corpus, Wanted(10))
+        (alone,) = pipeline.rank(
+            [document], pipeline.analyse([document], [document.id]), corpus, Wanted(10)
+        )
         assert alone.keyphrases == expected.keyphrases
     forward, backward = (Tagger(method=method).tag_many(real_text[::step]) for step in (1, -1))
     assert [r.keyphrases for r in forward] == [r.keyphrases for r in backward[::-1]]
@@ -128,9 +135,13 @@ def test_bad_input_is_one_line(kpindex, jsonl):
 
 def test_standard_input_and_keywords(kpindex):
     lines = "".join(json.dumps(synthetic.english(n, "energy")) + "\n" for n in range(20))
-    keywords = kpindex("keywords", "-", "--method", "fast", "--top", 5, "--json", input=lines).rows()
+    keywords = kpindex(
+        "keywords", "-", "--method", "fast", "--top", 5, "--json", input=lines
+    ).rows()
     assert {row["keyword"] for row in keywords} == set(synthetic.TOPICS["energy"])
-    (row,) = kpindex("tag", "--method", "fast", input="Coral bleaching. We map coral bleaching.").rows()
+    (row,) = kpindex(
+        "tag", "--method", "fast", input="Coral bleaching. We map coral bleaching."
+    ).rows()
     assert row["details"][0]["spans"][1] == {"field": "body", "item": 0, "start": 24, "end": 39}
 
 

@@ -23,7 +23,11 @@ def phrases(document, language="en"):
     if isinstance(document, str):
         document = Document.from_text(document)
     candidates = Candidates(tokens := TokenBatch([document], language))
-    spans = zip(tokens.start[candidates.first], tokens.end[candidates.first + candidates.size - 1], strict=True)
+    spans = zip(
+        tokens.start[candidates.first],
+        tokens.end[candidates.first + candidates.size - 1],
+        strict=True,
+    )
     return {tokens.text[start:end] for start, end in spans}
 
 
@@ -34,15 +38,24 @@ def test_tokens_tile_the_text_and_spans_point_at_their_phrases(values, language)
     candidates = Candidates(tokens := TokenBatch([document], language))
     assert "".join(tokens.words(0, len(tokens))).replace(" ", "") == tokens.text.replace(" ", "")
     last = candidates.first + candidates.size - 1
-    for span, start, end in zip(tokens.spans(candidates.first, candidates.size), tokens.start[candidates.first], tokens.end[last], strict=True):
+    for span, start, end in zip(
+        tokens.spans(candidates.first, candidates.size),
+        tokens.start[candidates.first],
+        tokens.end[last],
+        strict=True,
+    ):
         original = CleanText(values[span.item][span.start : span.end]).text
-        assert label_key(tokens.text[start:end], "und").removeprefix("und:") in label_key(original, "und")
+        assert label_key(tokens.text[start:end], "und").removeprefix("und:") in label_key(
+            original, "und"
+        )
 
 
 @given(st.lists(texts, min_size=1, max_size=4), st.sampled_from(["en", "ja"]))
 def test_a_documents_terms_do_not_depend_on_its_batch(bodies, language):
     documents = [Document.from_text(body) for body in bodies]
-    together, alone = (Candidates(TokenBatch(part, language)) for part in (documents, documents[-1:]))
+    together, alone = (
+        Candidates(TokenBatch(part, language)) for part in (documents, documents[-1:])
+    )
     assert together.key[together.bounds[-2] :].tolist() == alone.key.tolist()
 
 
@@ -67,21 +80,42 @@ def test_spellings_share_their_keys(language, spellings):
 
 
 def test_different_things_keep_their_labels_apart():
-    words = ["C", "C++", "C#", "organ", "organization", "IL-6", "IL-8", "news", "new", "AIDS", "aid"]
+    words = [
+        "C",
+        "C++",
+        "C#",
+        "organ",
+        "organization",
+        "IL-6",
+        "IL-8",
+        "news",
+        "new",
+        "AIDS",
+        "aid",
+    ]
     assert len({label_key(word, "en") for word in words}) == len(words)
 
 
-@pytest.mark.parametrize("gap", [". ", ", ", "\n\n", "\n- ", "\n2. ", "</li><li>", "<br>", "\t", " | ", " - "])
+@pytest.mark.parametrize(
+    "gap", [". ", ", ", "\n\n", "\n- ", "\n2. ", "</li><li>", "<br>", "\t", " | ", " - "]
+)
 def test_no_phrase_crosses_a_boundary(gap):
     assert phrases(f"apples{gap}oranges") == {"apples", "oranges"}
 
 
 def test_no_phrase_crosses_a_field_or_an_array_item():
     record = {"title": "apples", "a": [{"b": "pears"}, {"b": ["plums"]}], "a.b": "figs"}
-    assert phrases(Document.from_record("", record, ["title", "a.b"])) == {"apples", "pears", "plums", "figs"}
+    assert phrases(Document.from_record("", record, ["title", "a.b"])) == {
+        "apples",
+        "pears",
+        "plums",
+        "figs",
+    }
 
 
-@pytest.mark.parametrize("name", ["Node.js", "ASP.NET", "F#", "H5N1", "TCP/IP", "R&D", "GPT-4", "U.S.", "5G", "IT"])
+@pytest.mark.parametrize(
+    "name", ["Node.js", "ASP.NET", "F#", "H5N1", "TCP/IP", "R&D", "GPT-4", "U.S.", "5G", "IT"]
+)
 def test_names_stay_whole(name):
     assert phrases(f"It is about ({name}), and {name}") == {name}
     assert name in phrases(f"これは{name}を使う。", "ja")

@@ -34,10 +34,16 @@ def labelled(count):
 def test_a_trained_model_learns_the_house_style(kpindex, jsonl, tmp_path, flags):
     path, folder = jsonl(map(house_style, range(240))), tmp_path / "model"
     kpindex("train", path, "--output", folder, "--epochs", 4, *flags)
-    assert "farming desk" in Tagger(model=folder).tag(synthetic.english(999, "farming")).keyphrases[:3]
+    assert (
+        "farming desk" in Tagger(model=folder).tag(synthetic.english(999, "farming")).keyphrases[:3]
+    )
     assert "already holds" in kpindex("train", path, "--output", folder, status=2).stderr
-    reports = {row["method"]: row for row in kpindex("evaluate", path, "--model", folder, "--json").rows()}
-    assert reports["full"]["measures"]["absent R@5"] > 90 > reports["fast"]["measures"]["absent R@5"]
+    reports = {
+        row["method"]: row for row in kpindex("evaluate", path, "--model", folder, "--json").rows()
+    }
+    assert (
+        reports["full"]["measures"]["absent R@5"] > 90 > reports["fast"]["measures"]["absent R@5"]
+    )
     low, high = reports["tar-high-rank"]["intervals"]["F1@5"]
     assert low <= reports["tar-high-rank"]["measures"]["F1@5"] <= high
 
@@ -69,8 +75,12 @@ def test_beam_search_gives_the_probabilities_that_training_fits():
         (found,) = beam_search(generator, memory, WIDE)
         assert len(found) > 20
         for pieces, probability in found[::7]:
-            forced = Example(example.source, example.is_keyword, torch.tensor([*pieces, END]).numpy())
-            assert (-generator_loss(generator, [forced])[0]).exp() == pytest.approx(probability, rel=1e-3)
+            forced = Example(
+                example.source, example.is_keyword, torch.tensor([*pieces, END]).numpy()
+            )
+            assert (-generator_loss(generator, [forced])[0]).exp() == pytest.approx(
+                probability, rel=1e-3
+            )
 
 
 def test_a_batch_is_halved_until_it_fits():
@@ -94,4 +104,6 @@ def test_measures():
     measures = document_measures(document, ["Neural Networks", "neural network", "forest", "AI"])
     assert (measures["P@5"], measures["F1@5"], measures["absent R@5"]) == (0.4, 0.5, 1)
     assert measures["present F1@5"] == pytest.approx(2 / 7)
-    assert corpus_measures([document], ["tree", "forest", "AI"])["breakeven"] == pytest.approx(2 / 3)
+    assert corpus_measures([document], ["tree", "forest", "AI"])["breakeven"] == pytest.approx(
+        2 / 3
+    )
