@@ -59,6 +59,11 @@ def rank_in_group(groups: Array) -> Array:
     return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
 
 
+def spread(starts: Array, sizes: Array) -> Array:
+    """The ranges from each start, joined."""
+    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+
+
 def sigmoid(logits: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
 

@@ -6,15 +6,16 @@ import numpy as np
 
 from indexer.arrays import Array
 
-# written is the decoder's probability, 0 if it never wrote the phrase; spotted is the encoder's
-# logit for a phrase of the text, NOT_SPOTTED if it was not among the best.
-PROPOSAL = np.dtype([("key", "<i8"), ("written", "<f4"), ("spotted", "<f4")])
-NOT_SPOTTED = -7.0
+# Each opinion is 0 where there is none. written is the decoder's probability; spotted is the
+# encoder's logit above LEAST_SPOTTED; the rest are the precedents' share, number and likeness.
+OPINIONS = ("written", "spotted", "voted", "voters", "closest")
+PROPOSAL = np.dtype([("key", "<i8"), *((name, "<f2") for name in OPINIONS)])
+LEAST_SPOTTED = -7.0
 
 
 @dataclass(frozen=True, slots=True)
 class Generated:
-    """The generator's proposals in order of key, and the document's dense vector in int8."""
+    """Proposed phrases in order of key, and the document's dense vector in int8."""
 
     proposals: Array
     dense: Array

@@ -1,11 +1,12 @@
 """An in-memory stand-in for more_like_this, whose cost does not grow with the corpus."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.arrays import Array, KeyIndex, best_first, group_bounds
+from indexer.arrays import Array, KeyIndex, best_first
 from indexer.corpus.statistics import Statistics
 from indexer.corpus.vectors import Terms
 from indexer.corpus.weights import Weights, telling_terms
@@ -16,37 +17,42 @@ _CHUNK = 5000
 
 
 class Postings:
-    """For each term, the documents in which it weighs most."""
+    def __init__(self, keys: Array, term: Array, document: Array, weight: Array, documents: int):
+        """A row for each pair of a document and a term, by its place in keys, in order of term."""
+        self.index = KeyIndex(keys)
+        self._matrix = _rows(term, document, weight, (len(keys), documents))
 
-    def __init__(self, vectors: Sequence[Array], statistics: Statistics) -> None:
+    @classmethod
+    def of(cls, vectors: Sequence[Array], statistics: Statistics) -> "Postings":
+        """For each term, only the documents in which it weighs most."""
         parts = []
         for start in range(0, len(vectors), _CHUNK):
             weights = Weights(Terms.of_vectors(vectors[start : start + _CHUNK]), statistics)
             top, unit = telling_terms(weights, _TERMS_A_DOCUMENT), weights.unit_above(2)
             parts.append((weights.terms.key[top], weights.terms.document[top] + start, unit[top]))
         key, document, weight = map(np.concatenate, zip(*parts, strict=True))
-        keys, row = np.unique(key, return_inverse=True)
-        kept = best_first(row, weight, _DOCUMENTS_A_TERM)
-        self._index = KeyIndex(keys)
-        self._matrix = csr_array(
-            (weight[kept], document[kept], group_bounds(row[kept], len(keys))),
-            (len(keys), len(vectors)),
-        )
+        keys, term = np.unique(key, return_inverse=True)
+        kept = best_first(term, weight, _DOCUMENTS_A_TERM)
+        return cls(keys, term[kept], document[kept], weight[kept], len(vectors))
 
-    def search(self, keys: Sequence[Array], weights: Sequence[Array], size: int) -> list[Array]:
-        """For each query, the documents that match best."""
-        query = np.repeat(np.arange(len(keys)), [len(terms) for terms in keys])
-        row = self._index.find(np.concatenate(keys))
-        known = row >= 0
-        queries = csr_array(
-            (np.concatenate(weights)[known], row[known], group_bounds(query[known], len(keys))),
-            (len(keys), self._matrix.shape[0]),
-        )
-        matches = queries @ self._matrix
-        found = []
-        for start, stop in zip(matches.indptr, matches.indptr[1:], strict=False):
-            documents = matches.indices[start:stop]
-            if len(documents) > size:
-                documents = documents[np.argpartition(matches.data[start:stop], -size)[-size:]]
-            found.append(documents)
-        return found
+    def search(
+        self, query: Array, key: Array, weight: Array, queries: int, size: int
+    ) -> tuple[Array, Array, Array]:
+        """From the queries' terms in order of query: each one's best documents, and their scores."""
+        term = self.index.find(key)
+        known, shape = term >= 0, (queries, self._matrix.shape[0])
+        matches = _rows(query[known], term[known], weight[known], shape) @ self._matrix
+        best = [
+            start + np.argpartition(matches.data[start:stop], -size)[-size:]
+            if stop - start > size
+            else np.arange(start, stop)
+            for start, stop in pairwise(matches.indptr.tolist())
+        ]
+        at = np.concatenate(best)
+        found_for = np.repeat(np.arange(queries), [len(part) for part in best])
+        return found_for, matches.indices[at], matches.data[at].astype(float)
+
+
+def _rows(row: Array, column: Array, values: Array, shape: tuple[int, int]) -> csr_array:
+    bounds = np.append(0, np.cumsum(np.bincount(row, minlength=shape[0]))).astype(np.int32)
+    return csr_array((values.astype(np.float32), column.astype(np.int32), bounds), shape)

@@ -6,8 +6,8 @@ from itertools import groupby
 import numpy as np
 import torch
 
-from indexer.arrays import best_first, group_bounds, sum_by_key
-from indexer.corpus.analysis import NOT_SPOTTED, PROPOSAL, Generated
+from indexer.arrays import Array, best_first
+from indexer.corpus.analysis import LEAST_SPOTTED
 from indexer.neural.beam import NARROW, WIDE, beam_search
 from indexer.neural.device import best_device, compute_type, halving_when_out_of_memory
 from indexer.neural.generator import Generator
@@ -15,13 +15,12 @@ from indexer.neural.pieces import Pieces
 from indexer.neural.source import Source, SourceBatch, read_sources
 from indexer.text.batch import phrase_keys
 from indexer.text.candidates import Candidates, identities
-from indexer.text.keys import KEY_BITS
 
 _MOST_SPOTTED = 24
 _PIECES_A_PASS = {"cpu": 6000, "cuda": 60_000}
 _REMEMBERED_PHRASES = 200_000
 
-Reading = tuple[list[tuple[tuple[int, ...], float]], np.ndarray, np.ndarray]
+Reading = tuple[list[tuple[tuple[int, ...], float]], Array, Array]
 
 
 class Generation:
@@ -31,28 +30,24 @@ class Generation:
         self._pieces = pieces
         self._keys: dict[tuple[int, ...], int] = {}
 
-    def generate(self, candidates: Candidates, wide: bool) -> list[Generated]:
+    def generate(
+        self, candidates: Candidates, wide: bool
+    ) -> tuple[dict[str, tuple[Array, Array]], Sequence[Array]]:
+        """The decoder's and the encoder's opinions as identities and values; dense vectors."""
         sources = read_sources(candidates, self._pieces)
         phrases, spotted, dense = zip(*self._read_all(sources, wide), strict=True)
         documents = np.arange(len(sources))
         written = [phrase for found in phrases for phrase in found]
         written_in = np.repeat(documents, [len(found) for found in phrases])
         written_keys = self._keys_of([pieces for pieces, _ in written], candidates)
-        logits = np.concatenate(spotted) - NOT_SPOTTED
+        logits = np.maximum(np.concatenate(spotted) - LEAST_SPOTTED, 0)
         spotted_in = np.repeat(documents, [len(source.keys) for source in sources])
         best = best_first(spotted_in, logits, _MOST_SPOTTED)
         spotted_keys = np.concatenate([source.keys for source in sources])[best]
-
-        values = np.zeros((len(written) + len(best), 2))
-        values[: len(written), 0] = [chance for _, chance in written]
-        values[len(written) :, 1] = np.maximum(logits[best], 0)
-        both = [identities(written_in, written_keys), identities(spotted_in[best], spotted_keys)]
-        identity, values = sum_by_key(np.concatenate(both), values)
-        proposals = np.empty(len(identity), PROPOSAL)
-        proposals["key"] = identity & (2**KEY_BITS - 1)
-        proposals["written"], proposals["spotted"] = values[:, 0], values[:, 1] + NOT_SPOTTED
-        bounds = group_bounds(identity >> KEY_BITS, len(sources))
-        return [Generated(proposals[bounds[at] : bounds[at + 1]], dense[at]) for at in documents]
+        return {
+            "written": (identities(written_in, written_keys), np.array([p for _, p in written])),
+            "spotted": (identities(spotted_in[best], spotted_keys), logits[best]),
+        }, dense
 
     def _read_all(self, sources: Sequence[Source], wide: bool) -> list[Reading]:
         """A document's padding depends on its own length only, and so does its result."""
@@ -79,7 +74,7 @@ class Generation:
         phrases = beam_search(self._generator, memory, WIDE if wide else NARROW)
         return list(zip(phrases, spotted, dense.cpu().numpy(), strict=True))
 
-    def _keys_of(self, phrases: list[tuple[int, ...]], candidates: Candidates) -> np.ndarray:
+    def _keys_of(self, phrases: list[tuple[int, ...]], candidates: Candidates) -> Array:
         if len(self._keys) > _REMEMBERED_PHRASES:
             self._keys = {}
         known = self._keys

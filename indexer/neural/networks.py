@@ -15,9 +15,11 @@ from indexer.neural.generator import Generator
 from indexer.neural.pieces import Pieces
 from indexer.neural.reranker import PHRASE_PIECES, Shortlists, new_reranker
 
+_SMALL = 20_000
+
 
 class Networks:
-    """Weights are stored in half precision, and loaded into fresh modules on demand."""
+    """Large matrices are stored as bytes with a step for each row. Modules are made on demand."""
 
     def __init__(self, arrays: Mapping[str, Array], config: Mapping[str, Any], pieces: Pieces):
         self.arrays, self.config, self.pieces = dict(arrays), dict(config), pieces
@@ -31,8 +33,15 @@ class Networks:
 
     def store(self, name: str, module: nn.Module) -> None:
         for key, tensor in module.state_dict().items():
-            stored = tensor.half() if tensor.ndim > 1 else tensor
-            self.arrays[f"{name}/{key}"] = stored.cpu().contiguous().numpy()
+            values = tensor.cpu().contiguous().numpy()
+            if values.size > _SMALL and values.ndim == 2:
+                steps = np.abs(values).max(1, keepdims=True) / 127 + np.float32(1e-12)
+                self.arrays[f"{name}/{key}.steps"] = steps
+                values = np.round(values / steps).astype(np.int8)
+            self.arrays[f"{name}/{key}"] = values
+
+    def _tensor(self, path: str) -> torch.Tensor:
+        return torch.from_numpy(self.arrays[path] * self.arrays.get(f"{path}.steps", 1))
 
     def has(self, name: str) -> bool:
         return any(key.startswith(f"{name}/") for key in self.arrays)
@@ -41,7 +50,7 @@ class Networks:
         if not self.has(name):
             raise InputError(f"this model has no {name} reranker")
         keys = module.state_dict()
-        module.load_state_dict({key: torch.tensor(self.arrays[f"{name}/{key}"]) for key in keys})
+        module.load_state_dict({key: self._tensor(f"{name}/{key}") for key in keys})
 
     def generator(self) -> Generator:
         generator = Generator(**self.config)
@@ -54,7 +63,7 @@ class Networks:
 
     @cached_property
     def piece_vectors(self) -> torch.Tensor:
-        return torch.tensor(self.arrays["generator/embedding.weight"]).float()
+        return self._tensor("generator/embedding.weight")
 
     def shortlists(
         self, document: Array, labels: list[str], features: Array, prior: Array, dense: Array

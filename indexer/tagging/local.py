@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.statistics import SAMPLE_SIZE, Statistics
 from indexer.tagging.neighbours import Query
@@ -48,10 +50,12 @@ class LocalCorpus:
                 pools.update(dict.fromkeys(rows, members))
                 continue
             keys, weights = [queries[at].keys for at in rows], [queries[at].weights for at in rows]
-            for at, found in zip(
-                rows, self._search(group).search(keys, weights, size), strict=True
-            ):
-                pools[at] = [members[member] for member in found.tolist()]
+            query = np.repeat(np.arange(len(rows)), [len(part) for part in keys])
+            terms = query, np.concatenate(keys), np.concatenate(weights)
+            query, found, _ = self._search(group).search(*terms, len(rows), size)
+            pools.update({at: [] for at in rows})
+            for at, member in zip(query.tolist(), found.tolist(), strict=True):
+                pools[rows[at]].append(members[member])
         return [pools[at] for at in range(len(queries))]
 
     def _search(self, group: tuple[str, str, bool]) -> "Postings":
@@ -59,7 +63,7 @@ class LocalCorpus:
 
         if group not in self._postings:
             vectors = [analysis.terms for analysis in self._members[group]]
-            self._postings[group] = Postings(vectors, self._statistics[group[0]])
+            self._postings[group] = Postings.of(vectors, self._statistics[group[0]])
         return self._postings[group]
 
 

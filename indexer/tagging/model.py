@@ -18,6 +18,7 @@ from indexer.tagging.perceptron import Perceptron
 
 if TYPE_CHECKING:
     from indexer.neural.networks import Networks
+    from indexer.tagging.precedents import Precedents
 
 FORMAT = 1
 NEUTRAL = "neutral"
@@ -88,6 +89,12 @@ class Model:
     @cached_property
     def phrases(self) -> KnownPhrases:
         return KnownPhrases(self.read(PHRASES))
+
+    @cached_property
+    def precedents(self) -> "Precedents":
+        from indexer.tagging.precedents import Precedents
+
+        return Precedents.from_arrays(self.read(PHRASES), self.phrases.keys)
 
     @cached_property
     def networks(self) -> "Networks":

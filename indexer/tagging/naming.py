@@ -16,6 +16,7 @@ _PREFERRED_ODDS = 4
 class Naming:
     def __init__(self, options: Options, rules: Sequence[Rule] = ()) -> None:
         self._options, self._has_rules = options, bool(rules)
+        self._floors = options.floor(present=False), options.floor(present=True)
         self.curation = cache(lambda language: Curation(rules, language))
         self.vocabulary = cache(lambda language: self.curation(language).term_keys())
 
@@ -48,15 +49,17 @@ class Naming:
     def tags(
         self, ranked: Sequence[Keyphrase], language: str, labels: Mapping[str, str]
     ) -> list[Keyphrase]:
-        floor, top = self._options.floor, self._options.top or DEFAULT_TOP
+        floors, top = self._floors, self._options.top or DEFAULT_TOP
         if self._has_rules and self.curation(language).vocabulary:
             ranked = sorted(
                 (self._preferred(phrase, language) for phrase in ranked), key=lambda p: -p.score
             )
         tags: dict[str, Keyphrase] = {}
         for phrase in ranked:
-            if len(tags) == top or phrase.score < floor:
+            if len(tags) == top:
                 break
+            if phrase.score < floors[phrase.present]:
+                continue
             if not (label := self._label_of(phrase.text, language, labels)):
                 continue
             key = label_key(label, language)
@@ -76,9 +79,9 @@ class Naming:
 
     def add_to(self, tally: Tally, ranked: TaggedDocument) -> None:
         """Tallies know nothing of curation, so that undoing a rule needs no new one."""
-        floor, top = self._options.floor, self._options.top or DEFAULT_TOP
+        floors, top = self._floors, self._options.top or DEFAULT_TOP
         phrases = (
-            (phrase.text, phrase.score, rank < top and phrase.score >= floor)
+            (phrase.text, phrase.score, rank < top and phrase.score >= floors[phrase.present])
             for rank, phrase in enumerate(ranked.details)
         )
         tally.add(ranked.language, phrases, ranked.acronyms)

@@ -13,6 +13,8 @@ Reranker = Literal["set", "tar-rank", "tar-high-rank", "none"]
 DEFAULT_TOP = 10
 MOST_TOP = 1000
 PROBABILITY_FLOOR = 0.03
+# A wrong absent phrase is off the subject; a wrong present one is at least in the text.
+ABSENT_FLOOR_FACTOR = 2
 DEFAULT_NEIGHBOURS = 20
 
 
@@ -51,9 +53,10 @@ class Options:
     def is_learned(self) -> bool:
         return self.method not in ("tfidf", "neighbours")
 
-    @property
-    def floor(self) -> float:
-        return PROBABILITY_FLOOR if self.is_learned and self.top is None else 0.0
+    def floor(self, present: bool) -> float:
+        if self.top is not None or not self.is_learned:
+            return 0.0
+        return PROBABILITY_FLOOR * (1 if present else ABSENT_FLOOR_FACTOR)
 
     def neighbours_for(self, method: Method) -> int | Literal["all"]:
         """The scorer gains nothing from Eq. 2, so fast asks for neighbours only on request."""

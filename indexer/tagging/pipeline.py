@@ -14,6 +14,7 @@ from indexer.corpus.vectors import STORED_TERMS, term_vectors
 from indexer.tagging.model import NEUTRAL, Model
 from indexer.tagging.neighbours import Corpus
 from indexer.tagging.options import DEFAULT_TOP, Options
+from indexer.tagging.proposals import propose
 from indexer.tagging.ranking import Ranking
 from indexer.tagging.results import Keyphrase, TaggedDocument
 from indexer.tagging.stages import Stages, method_for
@@ -58,7 +59,7 @@ class Pipeline:
             batch = [documents[row] for row in rows]
             candidates = Candidates(TokenBatch(batch, language))
             vectors = term_vectors(candidates, None if is_exact else STORED_TERMS)
-            labels, generated = _keyed_labels(batch, language), self._generate(candidates)
+            labels, generated = _keyed_labels(batch, language), self._propose(candidates, vectors)
             for at, row in enumerate(rows):
                 found = vectors[at], labels[at], generated[at]
                 analyses[row] = Analysis(addresses[row], language, documents[row].scope, *found)
@@ -93,12 +94,12 @@ class Pipeline:
                     results[row].acronyms = defined_acronyms(tokens.text[slice(*tokens.extent(at))])
         return results
 
-    def _generate(self, candidates: Candidates) -> Sequence[Generated | None]:
+    def _propose(self, candidates: Candidates, vectors: list[Array]) -> Sequence[Generated | None]:
         model = self.model_for(candidates.tokens.language.code)
         if method_for(self.options, model) != "full":
-            return [None] * len(candidates.tokens.documents)
+            return [None] * len(vectors)
         is_wide = (self.options.top or DEFAULT_TOP) >= _WIDE_BEAM_FROM
-        return model.networks.generation.generate(candidates, is_wide)
+        return propose(model, candidates, vectors, is_wide)
 
 
 def batches(

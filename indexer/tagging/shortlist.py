@@ -1,17 +1,17 @@
 """The reranker's input: the generator's proposals and the scorer's best, with their evidence."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from indexer.arrays import Array, best_first, find, sigmoid, take_or_zero
-from indexer.corpus.analysis import NOT_SPOTTED, PROPOSAL, Analysis
+from indexer.corpus.analysis import LEAST_SPOTTED, OPINIONS, PROPOSAL
 from indexer.corpus.statistics import DOCUMENTS, IN_TITLES, Statistics
 from indexer.tagging.features import Features
 from indexer.tagging.lexicon import Lexicon
 from indexer.tagging.model import KnownPhrases
 from indexer.tagging.neighbours import Neighbours
+from indexer.tagging.proposals import Proposals, join_proposals
 from indexer.tagging.ranking import Ranking
 from indexer.text.candidates import Candidates, identities
 from indexer.text.keys import KEY_BITS
@@ -21,17 +21,6 @@ _FROM_SCORER = 20
 _LEAST_WRITTEN = 0.004
 
 
-class Proposals:
-    """A batch's proposals in order of identity."""
-
-    def __init__(self, analyses: Sequence[Analysis]) -> None:
-        generated = [analysis.generated for analysis in analyses if analysis.generated]
-        self.rows = np.concatenate([part.proposals for part in generated], dtype=PROPOSAL)
-        self.document = np.repeat(np.arange(len(generated)), [len(g.proposals) for g in generated])
-        self.identity = identities(self.document, self.rows["key"])
-        self.dense = np.stack([part.dense for part in generated])
-
-
 def shortlist(
     candidates: Candidates,
     scorer_logits: Array,
@@ -39,7 +28,7 @@ def shortlist(
     proposals: Proposals,
     known: KnownPhrases,
 ) -> Ranking:
-    """Scored by a plain blend of the three opinions, which the reranker then corrects."""
+    """Scored by a plain blend of the opinions, which the reranker then corrects."""
     scorer = sigmoid(scorer_logits)
     scorers_best = candidates.identity[best_first(candidates.document, scorer * odds, _FROM_SCORER)]
     is_present = find(candidates.identity, proposals.identity) >= 0
@@ -48,12 +37,13 @@ def shortlist(
     document, key = identity >> KEY_BITS, identity & (2**KEY_BITS - 1)
     row = find(candidates.identity, identity)
     at = find(proposals.identity, identity)
-    written = take_or_zero(proposals.rows["written"], at)
-    spotted = take_or_zero(proposals.rows["spotted"] - NOT_SPOTTED, at) + NOT_SPOTTED
-    evidence = {"scorer": take_or_zero(scorer, row), "generator": written, "encoder": spotted}
+    found = take_or_zero(proposals.rows, at)
+    evidence = {name: found[name].astype(np.float32) for name in OPINIONS}
+    evidence["scorer"] = take_or_zero(scorer, row)
     # A document has about four keywords, which share the decoder's probability.
-    prior = 1 - np.exp(-3 * written)
-    prior = np.where(row < 0, prior, (prior + evidence["scorer"] + sigmoid(spotted)) / 3)
+    anywhere = 1 - np.exp(-3 * evidence["written"]) + evidence["voted"]
+    in_text = evidence["scorer"] + sigmoid(evidence["spotted"] + LEAST_SPOTTED)
+    prior = np.where(row < 0, anywhere / 3, (anywhere + in_text) / 4)
     names = zip(document[row < 0].tolist(), key[row < 0].tolist(), strict=True)
     labels = dict(zip(names, known.labels_of(key[row < 0]), strict=True))
     return Ranking(document, key, row, prior, evidence, labels)
@@ -61,7 +51,7 @@ def shortlist(
 
 def generators_order(ranking: Ranking, limit: int) -> Ranking:
     """Stage 1 alone, as the published rerankers take it."""
-    written = ranking.evidence["generator"]
+    written = ranking.evidence["written"]
     return replace(ranking, score=written).take(np.flatnonzero(written > 0)).best(limit)
 
 
@@ -74,7 +64,7 @@ def reranker_features(
 ) -> Array:
     """The scorer's features, then what only the second stage knows."""
     is_absent, document = ranking.row < 0, ranking.document
-    written, spotted = ranking.evidence["generator"], ranking.evidence["encoder"]
+    written, spotted = ranking.evidence["written"], ranking.evidence["spotted"]
     clipped = np.maximum(written, np.where(is_absent, 1e-5, _LEAST_WRITTEN))
     is_likely = written > _LEAST_WRITTEN
     counts = statistics.lookup(ranking.key)
@@ -85,6 +75,11 @@ def reranker_features(
         np.log(clipped),
         np.sqrt(clipped),
         spotted,
+        np.sqrt(ranking.evidence["voted"]),
+        np.log1p(ranking.evidence["voters"]),
+        ranking.evidence["closest"],
+        _document_max(document, ranking.evidence["closest"]),
+        _document_max(document, ranking.evidence["voted"]),
         np.log(ranking.evidence["scorer"] + 1e-3),
         np.bincount(document, written * is_likely)[document],
         np.bincount(document, written * is_likely * is_absent)[document],
@@ -97,17 +92,23 @@ def reranker_features(
     return np.concatenate([scorers, np.array(columns, np.float32)])
 
 
+def _document_max(document: Array, values: Array) -> Array:
+    largest = np.zeros(document.max() + 1, values.dtype)
+    np.maximum.at(largest, document, values)
+    return largest[document]
+
+
 def _among_neighbours(ranking: Ranking, neighbours: Neighbours | None) -> list[Array]:
-    """How much the generator wanted this phrase for the document's neighbours."""
+    """How strongly this phrase was proposed for the document's neighbours."""
     if neighbours is None:
-        return [np.zeros(len(ranking.key))] * 3
+        return [np.zeros(len(ranking.key))] * 4
     empty = np.empty(0, PROPOSAL)
     theirs = [
         other.generated.proposals if other.generated else empty for other in neighbours.others
     ]
     chosen = [theirs[column] for column in neighbours.column.tolist()]
     pair = np.repeat(np.arange(len(chosen)), [len(rows) for rows in chosen])
-    rows = np.frombuffer(b"".join(rows.tobytes() for rows in chosen), PROPOSAL)
+    rows = join_proposals(chosen)
     identity = identities(ranking.document, ranking.key)
     order = np.argsort(identity)
     at = find(identity[order], identities(neighbours.row[pair], rows["key"]))
@@ -117,6 +118,10 @@ def _among_neighbours(ranking: Ranking, neighbours: Neighbours | None) -> list[A
     written = rows["written"] * (rows["written"] > _LEAST_WRITTEN)
     supports = [
         np.bincount(at, neighbours.similarity[pair] * chance, len(order)) / (total + 0.2)
-        for chance in (3 * written, sigmoid(rows["spotted"]))
+        for chance in (
+            3 * written,
+            sigmoid(rows["spotted"].astype("f4") + LEAST_SPOTTED),
+            rows["voted"],
+        )
     ]
     return [np.log1p(total), *np.sqrt(supports)]

@@ -17,8 +17,9 @@ from indexer.tagging.model import NEUTRAL, Model
 from indexer.tagging.neighbours import Corpus, Neighbours
 from indexer.tagging.noun_phrases import leaned, noun_phrase_odds
 from indexer.tagging.options import Method, Options
+from indexer.tagging.proposals import Proposals
 from indexer.tagging.ranking import Ranking
-from indexer.tagging.shortlist import Proposals, generators_order, reranker_features, shortlist
+from indexer.tagging.shortlist import generators_order, reranker_features, shortlist
 from indexer.text.batch import TokenBatch
 from indexer.text.candidates import Candidates, identities
 from indexer.text.labels import Speller

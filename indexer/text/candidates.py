@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from indexer.arrays import Array, find, group_bounds, run_starts
+from indexer.arrays import Array, find, group_bounds, run_starts, spread
 from indexer.text.batch import TokenBatch
 from indexer.text.keys import KEY_BITS, finish_keys
 from indexer.text.tokens import Kind, Shape
@@ -64,8 +64,7 @@ class Candidates:
     def occurrences(self, rows: Array, limit: int) -> tuple[Array, Array]:
         """The first occurrences of each row, joined, and how many each has among them."""
         counts = np.minimum(self.count[rows], limit)
-        starts = np.cumsum(counts) - counts
-        return np.repeat(self.runs[rows] - starts, counts) + np.arange(counts.sum()), counts
+        return spread(self.runs[rows], counts), counts
 
 
 def identities(document: Array, key: Array) -> Array:

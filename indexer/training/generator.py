@@ -57,7 +57,7 @@ def fit_generator(
     rate: float,
     checkpoint: Path,
 ) -> None:
-    """Leaves generator with the weights of its best epoch. Resumes from checkpoint."""
+    """Stops once the held-out loss no longer falls. Resumes from checkpoint."""
     device = best_device()
     generator.to(device)
     precision = compute_type(device)
@@ -112,7 +112,9 @@ def fit_generator(
             if losses[-1] == min(losses):
                 best = {name: value.clone() for name, value in generator.state_dict().items()}
             save()
-    generator.load_state_dict(best)
+    # The last epoch is the smoothest and the best has overfitted least; their mean beats both.
+    last = generator.state_dict()
+    generator.load_state_dict({name: (best[name] + last[name]) / 2 for name in best})
 
 
 def _section(tensors: dict[str, torch.Tensor], name: str) -> dict[str, torch.Tensor]:

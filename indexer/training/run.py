@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from tqdm import tqdm
 
-from indexer.arrays import Array
+from indexer.arrays import Array, find, group_bounds
 from indexer.corpus.analysis import Analysis
+from indexer.corpus.vectors import STORED_TERMS, term_vectors
 from indexer.errors import InputError
 from indexer.neural.networks import Networks
 from indexer.neural.pieces import Pieces
@@ -20,12 +22,13 @@ from indexer.tagging import model as files
 from indexer.tagging.lexicon import Lexicon
 from indexer.tagging.model import NEUTRAL, KnownPhrases, Model, write_model
 from indexer.tagging.options import Options
+from indexer.tagging.precedents import Precedents
 from indexer.text.document import Document
 from indexer.text.languages import detect_language
 from indexer.training.corpora import analysed, staged_batches
 from indexer.training.examples import make_examples
 from indexer.training.generator import WIDTH, fit_generator, learn_pieces, new_generator
-from indexer.training.gold import split
+from indexer.training.gold import labelled_batches, split
 from indexer.training.lexicon import Spellings, count_lexicon
 from indexer.training.perceptron import fit_perceptron
 from indexer.training.pretrained import pretrained_embeddings
@@ -143,6 +146,10 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     phrases = KnownPhrases.to_arrays(labels | spellings.labels())
     draft.phrases = KnownPhrases(phrases)
 
+    if recipe.generator:
+        sketches = _sketches(seen + held_out, draft)
+        older = base.precedents if base and base.has_generator else None
+        draft.precedents = Precedents.of(*(part[: len(seen)] for part in sketches), older)
     options = Options("full" if recipe.generator else "fast", top=100, language=language)
     analyses = analysed(held_out, draft, options)
     if recipe.generator:
@@ -157,6 +164,7 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     if base:
         description["base"] = base.id
     if recipe.generator:
+        phrases |= Precedents.of(*sketches, older).to_arrays(draft.phrases.keys)
         description["generator"] = draft.networks.config
         contents[files.PHRASES], contents[files.NETWORKS] = phrases, draft.networks.arrays
         contents[files.PIECES] = draft.networks.pieces.model
@@ -198,6 +206,17 @@ def _discard_other_run(work: Path, seen: list[Document], recipe: Recipe) -> None
         for name in files.PIECES, "generator.safetensors":
             (work / name).unlink(missing_ok=True)
     marker.write_text(digest)
+
+
+def _sketches(documents: list[Document], draft: Model) -> tuple[list[Array], list[Array]]:
+    """Each document's term vector, and the keys of those of its keywords that are known phrases."""
+    vectors, labels = [], []
+    for candidates, gold in labelled_batches(documents, draft.language):
+        vectors += term_vectors(candidates, STORED_TERMS)
+        is_known = find(draft.phrases.keys, gold.key) >= 0
+        bounds = group_bounds(gold.document[is_known], len(candidates.tokens.documents))
+        labels += np.split(gold.key[is_known], bounds[1:-1])
+    return vectors, labels
 
 
 def _fit_rerankers(

@@ -15,10 +15,12 @@ def reasons(phrase: Keyphrase) -> Iterator[str]:
         yield f"idf {evidence['idf']:.1f}"
     if evidence.get("whole noun phrase", 0) > 0.5:
         yield "a whole noun phrase"
-    if evidence.get("generator", 0) >= 0.005:
-        yield f"the generator gives it {evidence['generator']:.0%}"
+    if evidence.get("written", 0) >= 0.005:
+        yield f"the generator gives it {evidence['written']:.0%}"
     if (assigned := round(evidence.get("keyword in training", 0))) > 1:
         yield f"a keyword of {assigned:,} training documents"
+    if (voters := round(evidence.get("voters", 0))) > 1:
+        yield f"a keyword of {voters} of the 30 nearest training documents"
     if carriers := round(evidence.get("labelled neighbours", 0)):
         yield f"people gave it to {carriers} similar document{'s' * (carriers > 1)}"
     if evidence.get("Eq. 2", 0) >= 0.0005:

@@ -13,9 +13,9 @@ from indexer.arrays import KeyIndex, find
 from indexer.corpus.keywords import Tally, choose_labels
 from indexer.corpus.similarity import choose_min_count
 from indexer.corpus.statistics import Statistics
+from indexer.tagging.model import shipped_models
 from indexer.tagging.options import Options
 from indexer.tagging.pipeline import Pipeline
-from indexer.tagging.model import shipped_models
 from indexer.text.document import Document
 
 WORDS = ["apple", "pear", "plum", "melon", "lemon", "grape"]
