@@ -5,7 +5,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -66,6 +66,11 @@ class Follower:
         """Look at the source, read fresh writes, and plan."""
         observer, progress = self._observer, self.progress
         observer.observe(self.enrolment, suspects_change=self._window.is_under_pressure)
+        swapped_in = {
+            i.name for i in observer.indices.values() if self.enrolment.source in i.aliases
+        }
+        if swapped_in.intersection(self.enrolment.prepared):  # from now on the alias's filter holds
+            self.adopt(self._state.change(self.enrolment.source, lambda e: replace(e, prepared=())))
         if (shards := observer.shards) != progress.shards:
             progress.shards = shards
             for known in progress.cursors, progress.settled, progress.backlog, self._read_to:

@@ -36,7 +36,9 @@ class Planner:
         if not progress.jobs and observer.must_scan and self._is_rested("scan"):
             self._backfill(None, {"kind": "grow"})
             progress.jobs.append({"kind": "sweep", "ends_scan": True, "started": time.time()})
-        if not progress.jobs and observer.deletions != progress.swept and self._is_rested("sweep"):
+        # A new index comes first, since it can reuse the records of the one that it replaces.
+        is_free = not progress.jobs and set(observer.shards) <= progress.cursors.keys()
+        if is_free and observer.deletions != progress.swept and self._is_rested("sweep"):
             progress.jobs.append({"kind": "sweep", "started": time.time()})
             progress.swept = observer.deletions
         if not progress.jobs and progress.cursors != progress.settled and self._is_rested("growth"):

@@ -38,7 +38,7 @@ class Postings:
     def search(
         self, query: Array, key: Array, weight: Array, queries: int, size: int
     ) -> tuple[Array, Array, Array]:
-        """From the queries' terms in order of query: each one's best documents, and their scores."""
+        """From terms in order of query: each query's best documents, and their scores."""
         term = self.index.find(key)
         known, shape = term >= 0, (queries, self._matrix.shape[0])
         matches = _rows(query[known], term[known], weight[known], shape) @ self._matrix

@@ -56,6 +56,13 @@ class Engine:
     client: Elasticsearch
     product: Product
     prefix: str
+    is_serverless: bool = False
+
+    def usable(self, settings: Json) -> Json:
+        """Serverless manages shards and replicas itself, and refuses their settings."""
+        if not self.is_serverless:
+            return settings
+        return {k: v for k, v in settings.items() if not k.endswith(("shards", "replicas"))}
 
     def dense_mapping(self) -> tuple[Json, Json]:
         """Index settings and a field definition for native kNN."""
@@ -105,7 +112,8 @@ def connect(connection: Connection) -> Engine:
     if major < 8:
         raise EngineError(f"Elasticsearch {version['number']} is too old: 8 or 9 is needed")
     client = plain if major == 8 else _client(connection, Urllib3HttpNode)
-    return Engine(client, "elasticsearch", connection.prefix)
+    is_serverless = version.get("build_flavor") == "serverless"
+    return Engine(client, "elasticsearch", connection.prefix, is_serverless)
 
 
 def _client(connection: Connection, node: type[Urllib3HttpNode]) -> Elasticsearch:

@@ -17,6 +17,9 @@ Stage = Literal["analyse", "score", "write"]
 GAVE_UP = "gave up: "
 _CONFLICT_ATTEMPTS = 3
 _DOCUMENTS_FAULT = (400, 413)
+# A document's size shows only once it is read, so each read is sized by the one before.
+_FIRST_READ, _CHARACTERS_A_READ = 16, 4_000_000
+_documents_a_read: dict[str, int] = {}
 
 
 @dataclass
@@ -45,9 +48,26 @@ def reconcile(
     seen_at: Mapping[Address, int] | None = None,
 ) -> Outcome:
     """A document that changed after its _seq_no in seen_at is left until it comes up again."""
-    outcome = Outcome()
+    outcome, start, token = Outcome(), 0, corpus.enrolment.token
+    while part := addresses[start : start + _documents_a_read.get(token, _FIRST_READ)]:
+        _reconcile_part(corpus, part, up_to, seen_at or {}, outcome)
+        start += len(part)
+    return outcome
+
+
+def _reconcile_part(
+    corpus: IndexCorpus,
+    addresses: Sequence[Address],
+    up_to: Stage,
+    seen_at: Mapping[Address, int],
+    outcome: Outcome,
+) -> None:
     for _ in range(_CONFLICT_ATTEMPTS):
-        items = _read(corpus, addresses, seen_at or {})
+        items = _read(corpus, addresses, seen_at)
+        if characters := sum(len(p.text) for item in items for p in item.document.passages):
+            _documents_a_read[corpus.enrolment.token] = (
+                1 + _CHARACTERS_A_READ * len(items) // characters
+            )
         _analyse(corpus, items, outcome)
         if up_to != "analyse":
             _rank(corpus, items, outcome)
@@ -59,7 +79,6 @@ def reconcile(
         addresses = _write(corpus, items, outcome) if up_to == "write" else []
         if not addresses:
             break
-    return outcome
 
 
 def _read(

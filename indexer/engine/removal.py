@@ -7,6 +7,7 @@ from indexer.engine.dialect import Engine, Json
 from indexer.engine.enrolment import Address, Enrolment
 from indexer.engine.hazards import UserIndex, user_indices
 from indexer.engine.models import OWNER, blob_name
+from indexer.engine.source import add_hidden_alias
 from indexer.engine.state import State, delete_index, version_of
 from indexer.errors import EngineError, UnsafeIndexError
 
@@ -39,12 +40,10 @@ def remove(state: State, source: str, keep_tags: bool) -> tuple[int, list[str]]:
             continue
         is_tagged = not enrolment.into and (is_ours or index.in_data_stream)
         alias = None if index.in_data_stream else f"{ours}removal-{index.uuid.lower()}"
-        if is_ours:
+        if is_ours and alias:
             # Swapping the alias shuts out any task that is still running.
             old = [a for a in index.aliases if a.startswith(ours) and a != alias]
-            actions: list[Json] = [{"remove": {"index": index.name, "alias": a}} for a in old]
-            actions.append({"add": {"index": index.name, "alias": alias, "is_hidden": True}})
-            client.indices.update_aliases(actions=actions)
+            add_hidden_alias(engine, index.name, alias, replacing=old)
         if is_tagged and not keep_tags:
             restored += _strip(engine, enrolment, index, alias)
         if is_ours and alias:

@@ -16,7 +16,7 @@ from indexer.engine.progress import Progress
 from indexer.engine.records import TermIndex
 from indexer.engine.sampling import sample_hits
 from indexer.engine.schedule import next_rebuild
-from indexer.engine.source import admit, tag_mappings
+from indexer.engine.source import add_hidden_alias, admit, tag_mappings
 from indexer.engine.state import NEW, State
 from indexer.engine.writing import copy_alias
 from indexer.errors import InputError, UnsafeIndexError
@@ -50,7 +50,7 @@ def check(state: State, enrolment: Enrolment) -> Survey:
     """Raises with the cause and the remedy. Only reads."""
     engine, source = state.engine, enrolment.source
     _check_settings(enrolment)
-    writing = [] if enrolment.into else ["index", "manage"]
+    writing = ["maintenance"] if enrolment.into else ["index", "manage"]
     needs = {source: ["read", "view_index_metadata", *writing], f"{engine.prefix}-*": ["all"]}
     if missing := engine.missing_privileges(
         needs | ({enrolment.into: ["all"]} if enrolment.into else {})
@@ -179,18 +179,19 @@ def _create_copy(engine: Engine, enrolment: Enrolment, model: UserIndex) -> None
             name: value for name, value in model.settings.items() if _COPIED_SETTINGS.match(name)
         }
         settings["index.auto_expand_replicas"] = "0-1"
-        engine.client.indices.create(index=enrolment.into, mappings=mapping, settings=settings)
-    alias = copy_alias(engine, enrolment)
-    engine.client.indices.put_alias(index=enrolment.into, name=alias, body={"is_hidden": True})
+        engine.client.indices.create(
+            index=enrolment.into, mappings=mapping, settings=engine.usable(settings)
+        )
+    add_hidden_alias(engine, enrolment.into, copy_alias(engine, enrolment))
 
 
 def prepare(state: State, source: str, name: str) -> None:
     """Tag an index before an alias is swapped over to it."""
     enrolment = state.enrolment(source)
-    survey = check(
-        state, replace(enrolment, source=name, into=None) if not enrolment.into else enrolment
-    )
-    if enrolment.into or [index.name for index in survey.indices] != [name]:
-        raise InputError("prepare takes one concrete index, and an enrolment that writes in place")
+    if enrolment.into:
+        raise InputError("a copy follows a swap by itself, so there is nothing to prepare")
+    survey = check(state, replace(enrolment, source=name))
+    if [index.name for index in survey.indices] != [name]:
+        raise InputError(f"{name} is not one concrete index")
     admit(state.engine, enrolment, survey.indices[0])
     state.change(source, lambda now: replace(now, prepared=(name,)))

@@ -1,6 +1,6 @@
 """Notice changes in a user's indices, by each shard's sequence numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from elasticsearch import ApiError, NotFoundError, helpers
@@ -100,6 +100,12 @@ def tag_mappings(names: FieldNames) -> Json:
     return dict(zip(names, mappings.load("tags").values(), strict=True))
 
 
+def add_hidden_alias(engine: Engine, index: str, alias: str, replacing: Sequence[str] = ()) -> None:
+    actions: list[Json] = [{"remove": {"index": index, "alias": old}} for old in replacing]
+    actions.append({"add": {"index": index, "alias": alias, "is_hidden": True}})
+    engine.client.indices.update_aliases(actions=actions)
+
+
 def admit(engine: Engine, enrolment: Enrolment, index: UserIndex) -> None:
     """Add our mappings and our write alias, where they are missing."""
     if enrolment.into:
@@ -110,7 +116,7 @@ def admit(engine: Engine, enrolment: Enrolment, index: UserIndex) -> None:
         )
     alias = enrolment.write_alias(engine.prefix, index.uuid)
     if not index.in_data_stream and alias not in index.aliases:
-        engine.client.indices.put_alias(index=index.name, name=alias, body={"is_hidden": True})
+        add_hidden_alias(engine, index.name, alias)
     # An index made from another's definition carries that one's alias, which would block it.
     family = f"{enrolment.alias_family(engine.prefix)}{enrolment.token}-"
     for copied in index.aliases:

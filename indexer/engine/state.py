@@ -40,7 +40,8 @@ def create_index(engine: Engine, alias: str, definition: Json) -> None:
         return
     try:
         aliases = {alias: {"is_hidden": True}}
-        engine.client.indices.create(index=f"{alias}-v{FORMAT}", aliases=aliases, **definition)
+        usable: Json = definition | {"settings": engine.usable(definition["settings"])}
+        engine.client.indices.create(index=f"{alias}-v{FORMAT}", aliases=aliases, **usable)
     except BadRequestError as error:
         if error.error != "resource_already_exists_exception":
             raise

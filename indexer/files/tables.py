@@ -64,7 +64,8 @@ def read_table(
                     f"headings; put quotes around cells that hold {separator!r}"
                 )
             cells = [cell.strip() for cell in row]
-            if any(cells) and cells != header:
+            is_ruling = len(cells) == 1 < len(header) and not any(map(str.isalnum, cells[0]))
+            if any(cells) and cells != header and not is_ruling:
                 yield {name: cell for name, cell in zip(header, row, strict=False) if name}
             line = above + rows.line_num
     except csv.Error as error:

@@ -50,11 +50,11 @@ class LocalCorpus:
                 pools.update(dict.fromkeys(rows, members))
                 continue
             keys, weights = [queries[at].keys for at in rows], [queries[at].weights for at in rows]
-            query = np.repeat(np.arange(len(rows)), [len(part) for part in keys])
-            terms = query, np.concatenate(keys), np.concatenate(weights)
-            query, found, _ = self._search(group).search(*terms, len(rows), size)
+            asked = np.repeat(np.arange(len(rows)), [len(part) for part in keys])
+            terms = asked, np.concatenate(keys), np.concatenate(weights)
+            asked, found, _ = self._search(group).search(*terms, len(rows), size)
             pools.update({at: [] for at in rows})
-            for at, member in zip(query.tolist(), found.tolist(), strict=True):
+            for at, member in zip(asked.tolist(), found.tolist(), strict=True):
                 pools[rows[at]].append(members[member])
         return [pools[at] for at in range(len(queries))]
 

@@ -23,10 +23,11 @@ _MARKUP = re.compile(
     | <[/?]?(?P<tag>[A-Za-z][\w:.-]*+)(?:\s[^<>=]*+=[^<>]*+|\s*+/?)>
     | (?P<entity>&\#?\w{1,12};)
     | ```.*?```
+    | \x1b\[[\d;]*m
     | \]\([^()\s]{0,2000}(?:\s"[^"\n]{0,200}")?\)""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
-_MARKUP_SIGNS = ("<", "&", "](", "```")
+_MARKUP_SIGNS = ("<", "&", "](", "```", "\x1b")
 _LINE_END = re.compile(r"(?<![ \t])[ \t]*+(?:\r\n?|\n)\s*+|\t")
 _ITEM = re.compile(r"[-*+•·▪●○■・>#|]|\(?\d{1,3}[.)]\s|\(?[a-z]\)\s")
 _IS_CJK = re.compile(f"[{CJK}]").match
@@ -94,9 +95,8 @@ def _replace_markup(match: re.Match[str]) -> str:
         return html.unescape(match[0])
     if match[0].startswith("]("):
         return "]"
-    if match[1] == "rt" or (match["tag"] or "").rpartition(":")[2].lower() in _INLINE_TAGS:
-        return ""
-    return f" {BOUNDARY} "
+    is_inline = (match["tag"] or "").rpartition(":")[2].lower() in _INLINE_TAGS
+    return "" if is_inline or match[1] == "rt" or match[0][0] == "\x1b" else f" {BOUNDARY} "
 
 
 def _replace_line_end(match: re.Match[str]) -> str:

@@ -147,9 +147,9 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     draft.phrases = KnownPhrases(phrases)
 
     if recipe.generator:
-        sketches = _sketches(seen + held_out, draft)
+        vectors, keywords = _sketches(seen + held_out, draft)
         older = base.precedents if base and base.has_generator else None
-        draft.precedents = Precedents.of(*(part[: len(seen)] for part in sketches), older)
+        draft.precedents = Precedents.of(vectors[: len(seen)], keywords[: len(seen)], older)
     options = Options("full" if recipe.generator else "fast", top=100, language=language)
     analyses = analysed(held_out, draft, options)
     if recipe.generator:
@@ -164,7 +164,7 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     if base:
         description["base"] = base.id
     if recipe.generator:
-        phrases |= Precedents.of(*sketches, older).to_arrays(draft.phrases.keys)
+        phrases |= Precedents.of(vectors, keywords, older).to_arrays(draft.phrases.keys)
         description["generator"] = draft.networks.config
         contents[files.PHRASES], contents[files.NETWORKS] = phrases, draft.networks.arrays
         contents[files.PIECES] = draft.networks.pieces.model

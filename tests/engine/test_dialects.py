@@ -1,6 +1,8 @@
 """Elasticsearch's own behaviour, played by a proxy in front of the real engine."""
 
+import inspect
 import json
+import re
 import ssl
 import threading
 from contextlib import contextmanager
@@ -10,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 import urllib3
-from elasticsearch import SSLError, dsl
+from elasticsearch import Elasticsearch, SSLError, dsl
 
 from benchmarks import synthetic
 from indexer.engine import replies
@@ -20,6 +22,7 @@ from indexer.engine.enrolment import Enrolment
 from indexer.engine.hazards import UserIndex, index_hazard
 from indexer.errors import EngineError
 from indexer.training.generator import WIDTH
+from tests.engine.conftest import System
 
 
 @contextmanager
@@ -164,6 +167,67 @@ def test_without_stats_the_index_is_scanned(installation, servers, kpindex):
         kpindex("status", index, "--wait", 120, env=env)
         assert system.sources(index)["1"]["keyphrases"]
         assert "2" not in system.records(index)
+
+
+def assert_known(node, family):
+    """Every clause, and each of its parameters, is one that the generated classes declare."""
+    for name, body in node.items():
+        if name == "aggs":
+            for inner in body.values():
+                assert_known(inner, family)
+            continue
+        declared = inspect.signature(family.get_dsl_class(name).__init__).parameters
+        if family is dsl.aggs.Agg and name == "filter":
+            assert_known(body, dsl.query.Query)
+        elif "_field" not in declared:  # else its one key is a field's name
+            assert set(body) <= set(declared), name
+        for key in set(body) & {
+            "must",
+            "should",
+            "filter",
+            "must_not",
+            "query",
+            "background_filter",
+        }:
+            for inner in body[key] if isinstance(body[key], list) else [body[key]]:
+                if isinstance(inner, dict):
+                    assert_known(inner, dsl.query.Query)
+
+
+def test_every_search_fits_the_official_client(installation, servers):
+    bodies = []
+
+    def note(path, body):
+        if re.search(r"/_m?search(\?|$)", path):
+            bodies.extend(filter(None, map(json.loads, body.splitlines())))
+
+    with proxy(servers, note) as (connection, _), installation(via=connection.url) as direct:
+        system = System(replace(direct.connection, url=connection.url))
+        flags = "--labels", "keywords", "--group-field", "topic", "--date-field", "year"
+        index = system.enrol(system.create(40), *flags, "--scope-field", "topic", method="full")
+        for arguments in [
+            ["heat pump", "--facet", "solar panel", "--group", "energy", "--match", "any"],
+            ["音声", "--scope", "energy"],
+            ["--similar", "1"],
+            ["--complete", "he"],
+        ]:
+            system.run("search", index, *arguments)
+        system.run("status", index)
+        system.run("remove", index, "--yes")
+    assert len(bodies) > 50
+    accepted = set(inspect.signature(Elasticsearch.search).parameters)
+    for body in bodies:
+        assert {{"_source": "source", "from": "from_"}.get(key, key) for key in body} <= accepted
+        for key in set(body) & {"query", "post_filter"}:
+            assert_known(body[key], dsl.query.Query)
+        assert_known({"aggs": body.get("aggs", {})}, dsl.aggs.Agg)
+
+
+def test_serverless_gets_no_shard_settings(servers):
+    info = 200, {"version": {"number": "8.11.0", "build_flavor": "serverless"}}
+    with proxy(servers, lambda *_: info) as (connection, _):
+        settings = {"hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1"}
+        assert connect(connection).usable(settings) == {"hidden": True}
 
 
 def test_knn_requests_fit_the_official_client():

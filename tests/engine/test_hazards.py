@@ -232,7 +232,8 @@ def test_two_enrolments_cannot_fight_over_an_index(system):
         system.run("setup", alias)
 
 
-def test_reindex_and_swap_reuses_the_analyses(system):
+@pytest.mark.parametrize("prepares", [True, False])
+def test_reindex_and_swap_reuses_the_analyses(system, prepares):
     alias = system.name()
     old = system.create(30, aliases={alias: {}})
     system.enrol(alias, method="full")
@@ -242,11 +243,13 @@ def test_reindex_and_swap_reuses_the_analyses(system):
     new = system.create(0, **json.loads(system.run("template", alias).stdout)["template"])
     system.client.reindex(source={"index": old}, dest={"index": new}, refresh=True)
     system.write(new, {"0": synthetic.english(0)})
-    system.run("prepare", alias, new)
-    system.wait(alias)
-    assert all(source["keyword_facets"] for source in system.sources(new).values())
+    if prepares:
+        system.run("prepare", alias, new)
+        system.wait(alias)
+        assert all(source["keyword_facets"] for source in system.sources(new).values())
     swap = [{"remove": {"index": old, "alias": alias}}, {"add": {"index": new, "alias": alias}}]
     system.client.indices.update_aliases(actions=swap)
+    system.wait(alias)
     system.eventually(lambda: len(system.records(alias)) == 30)
     assert system.status(alias).totals["analysed"] == analysed
     assert not any("heat pump" in source["keyphrases"] for source in system.sources(alias).values())

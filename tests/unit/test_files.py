@@ -59,6 +59,7 @@ SAVED = {
     ),
     "no-suffix": lines(ROWS),
     "plain.csv": table(),
+    "fenced.csv": f"```csv\n{table()}```\n",
     "excel.CSV": "\ufeffsep=;\r\n" + table(separator=";", joiner=", ", end="\r\n"),
     "titled.csv": "Export of titles, by body\n,,,\n"
     + table(header=(" ID", "Title ", "BODY", "Keywords"))

@@ -128,6 +128,7 @@ def test_markup_addresses_and_blobs_are_not_text():
         f"{'ab12' * 10}, ```code block```"
     )
     assert phrases(text) == {"apples", "pears"}
+    assert "heat pumps" in phrases("\x1b[32mheat\x1b[0m pumps")
     assert "limit" in phrases("if x<limit and y>0")
 
 
