@@ -179,6 +179,7 @@ class Follower:
         self._planner.finish(job)
         self._job = None
         self._planner.plan(self.enrolment)
+        self.save(None)  # the next job may delete what this one would need to run again
 
     def _restart_job(self) -> None:
         """Its reader broke off; the next one starts from the job's cursor."""

@@ -26,7 +26,7 @@ class Observer:
         self.must_scan = False
         self.deletions = ""
         self._all: list[UserIndex] = []
-        self._history: deque[tuple[float, dict[str, int]]] = deque()
+        self._history: deque[tuple[float, dict[str, int], int]] = deque()
         self._refreshed_at: dict[str, float] = {}
         self._inspected_at = float("-inf")
         self._listed: set[str] = set()
@@ -54,20 +54,22 @@ class Observer:
             return
         shards = [shard for shard in self.shards if shard in listed]
         self.latest = {shard: checkpoints.latest[shard] for shard in shards}
-        self._history.append((now, {shard: checkpoints.durable[shard] for shard in shards}))
+        durable = {shard: checkpoints.durable[shard] for shard in shards}
+        self._history.append((now, durable, checkpoints.deletes))
         while len(self._history) > 1 and now - self._history[1][0] >= enrolment.settle:
             self._history.popleft()
-        self.visible = {shard: seen for shard, seen in self.visible.items() if shard in self.shards}
-        if now - self._history[0][0] >= enrolment.settle:
-            self._reveal(self._history[0][1], now)
-        # An update can take a document out of a filter, as a delete does.
-        filters = [index.aliases.get(enrolment.source, {}).get("filter") for index in self._all]
-        moves = sorted(self.visible.items()) if enrolment.query or any(filters) else ()
-        if all(self.visible.get(shard) == seen for shard, seen in self._history[0][1].items()):
+        followed = set(self.shards)
+        self.visible = {shard: seen for shard, seen in self.visible.items() if shard in followed}
+        observed_at, durable, deletes = self._history[0]
+        if now - observed_at >= enrolment.settle:
+            self._reveal(durable, now)
+        if all(
+            self.visible.get(shard) == seen for shard, seen in durable.items() if shard in followed
+        ):
+            # An update can take a document out of a filter, as a delete does.
+            filters = [index.aliases.get(enrolment.source, {}).get("filter") for index in self._all]
+            moves = sorted(self.visible.items()) if enrolment.query or any(filters) else ()
             uuids = [index.uuid for index in self._all]
-            deletes = (
-                checkpoints.deletes if self.visible == self.latest or not enrolment.settle else -1
-            )
             self.deletions = digest(uuids, deletes, filters, enrolment.query, moves)
 
     def _reveal(self, durable: dict[str, int], now: float) -> None:

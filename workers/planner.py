@@ -41,13 +41,13 @@ class Planner:
         if is_free and observer.deletions != progress.swept and self._is_rested("sweep"):
             progress.jobs.append({"kind": "sweep", "started": time.time()})
             progress.swept = observer.deletions
-        if not progress.jobs and progress.cursors != progress.settled and self._is_rested("growth"):
-            progress.jobs.append({"kind": "grow"})
         is_due = time.time() >= next_rebuild(enrolment.schedule, progress.rebuilt_at)
         if is_due and progress.rebuilt_at and not progress.jobs:
             if observer.must_scan or self._contents() != progress.rebuilt_from:
                 progress.jobs.append({"kind": "rebuild"})
             progress.rebuilt_at = time.time()
+        if not progress.jobs and progress.cursors != progress.settled and self._is_rested("growth"):
+            progress.jobs.append({"kind": "grow"})
         while progress.jobs and progress.jobs[0]["kind"] in ("rebuild", "grow"):
             progress.jobs[:1] = self._expand(progress.jobs[0], enrolment)
 
@@ -110,9 +110,8 @@ class Planner:
         records.refresh()
         sizes = records.sizes()
         self._rest("growth", time.time() - started)
-        if job["kind"] == "grow" and not load_snapshot(self._state, enrolment.snapshot).is_outgrown(
-            sizes
-        ):
+        snapshot = load_snapshot(self._state, enrolment.snapshot)
+        if job["kind"] == "grow" and not snapshot.is_outgrown(sizes):
             if len(progress.jobs) == 1 and not progress.backlog:
                 progress.settled = dict(progress.cursors)
             return []

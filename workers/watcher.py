@@ -90,17 +90,19 @@ class Watcher:
         if follower.enrolment.paused or (source in self._troubles and not observes):
             return
         try:
-            if observes:
-                follower.observe()
-            follower.work()
-            self._troubles.pop(source, None)
-        except _PASSING_ERRORS as error:
-            is_broker = isinstance(error, RedisError | OperationalError)
-            self._note(source, ("cannot reach the broker: " if is_broker else "") + describe(error))
-        try:
+            try:
+                if observes:
+                    follower.observe()
+                follower.work()
+                self._troubles.pop(source, None)
+            except ConflictError:
+                raise
+            except _PASSING_ERRORS as error:
+                is_broker = isinstance(error, RedisError | OperationalError)
+                self._note(source, "cannot reach the broker: " * is_broker + describe(error))
             if observes:
                 follower.save(self._troubles.get(source))
-        except (ConflictError, NotFoundError):
+        except (ConflictError, NotFoundError):  # another watcher has written, or remove has
             del self._followers[token]
 
     def _note(self, source: str, trouble: str) -> None:

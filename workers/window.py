@@ -22,6 +22,7 @@ _REBUILD_TASK_SECONDS = 1800
 _SILENT_SECONDS = 15
 _ATTEMPTS = 3
 _LONGEST_PAUSE = 15
+_SUMMARY_REFUSALS = 8
 
 
 @dataclass(eq=False)
@@ -136,8 +137,12 @@ class Window:
         if reason != self.trouble:
             log.warning("task postponed", extra={"task": ticket.steps[0], "reason": reason})
         ticket.refusals += 1
-        ticket.not_before = time.monotonic() + min(2 ** (ticket.refusals - 2), _LONGEST_PAUSE)
+        ticket.not_before = time.monotonic() + min(
+            2 ** (min(ticket.refusals, 9) - 2), _LONGEST_PAUSE
+        )
         ticket.task_id, self.trouble = None, reason
+        if ticket.steps == ("summarise",) and ticket.refusals > _SUMMARY_REFUSALS:
+            self.close(ticket)  # tagging must not wait for a summary; the next rebuild makes one
 
     def _fail(self, ticket: Ticket, reason: str) -> None:
         """Halve the batch until the document at fault is alone, then give up on that one."""

@@ -71,8 +71,8 @@ def choose_labels(
 ) -> dict[str, str]:
     """A label for each label key: the spelling with most score, kept until clearly overtaken.
 
-    "topic model" shares one with "topic modeling", and an acronym with its long form. Single
-    words with one stem do so only if by_stem, since "organ" is not "organization".
+    "topic model" shares one with "topic modeling", "personalized" with "personalization", and an
+    acronym with its long form. Two nouns do so only if by_stem: "organ" is not "organization".
     """
     key_of = {name: label_key(name[1], name[0]) for name in tally.scores}
     leader = _same_stems(tally, key_of, by_stem)
@@ -81,7 +81,7 @@ def choose_labels(
     groups: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for name, score in tally.scores.items():
         spellings = groups[leader.get(key_of[name], key_of[name])]
-        spellings[name[1]] = spellings.get(name[1], 0) + score
+        spellings[name[1]] = spellings.get(name[1], 0) + score / (1 + 4 * _is_derived(name[1]))
     labels = {}
     for key, spellings in groups.items():
         if previous.get(key) in spellings:
@@ -93,16 +93,22 @@ def choose_labels(
 def _same_stems(
     tally: Tally, key_of: Mapping[tuple[str, str], str], words_too: bool
 ) -> dict[str, str]:
-    phrases = [name for name in tally.scores if name[0] == "en" and (words_too or " " in name[1])]
-    phrases.sort(key=lambda name: (-tally.scores[name], name))
-    del phrases[_MOST_COMPARED_BY_STEM:]
-    stems = phrase_keys([spelling for _, spelling in phrases], "en").tolist()
+    names = sorted((n for n in tally.scores if n[0] == "en"), key=lambda n: (-tally.scores[n], n))
+    names = sorted(names[:_MOST_COMPARED_BY_STEM], key=lambda name: _is_derived(name[1]))
+    stems = phrase_keys([spelling for _, spelling in names], "en").tolist()
     first_with_stem: dict[int, str] = {}
     leader: dict[str, str] = {}
-    for name, stem in zip(phrases, stems, strict=True):
+    for name, stem in zip(names, stems, strict=True):
         key = key_of[name]
-        leader.setdefault(key, first_with_stem.setdefault(stem, leader.get(key, key)))
+        first = first_with_stem.setdefault(stem, leader.get(key, key))
+        if words_too or " " in name[1] or _is_derived(name[1]):
+            leader.setdefault(key, first)
     return leader
+
+
+def _is_derived(spelling: str) -> bool:
+    """A verb, which stands for the noun with the same stem."""
+    return len(spelling) > 6 and spelling.endswith(("ed", "ize"))
 
 
 def _unambiguous_acronyms(tally: Tally, key_of: Mapping[tuple[str, str], str]) -> dict[str, str]:

@@ -8,6 +8,8 @@ import numpy as np
 from indexer.arrays import Array, find, take_or_zero
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.statistics import ASSIGNED, DOCUMENTS, Statistics, scope_mask
+from indexer.tagging import lexicon
+from indexer.tagging.model import Model
 from indexer.tagging.neighbours import Neighbours
 from indexer.tagging.ranking import Ranking
 from indexer.text.candidates import Candidates, identities
@@ -16,6 +18,8 @@ from indexer.text.keys import KEY_BITS
 LABELLED_NEIGHBOURS = 30
 LEAST_CARRIERS = 3
 _UNRANKED = 1e-3
+# A field that the model was trained on lies below this range, and a new one above it.
+_NOVEL_LOG_RATIOS = (1.3, 2.8)
 
 
 def times_assigned(
@@ -90,7 +94,18 @@ def with_borrowed(
         key,
         row,
         score,
-        evidence | {"labelled neighbours": carriers},
+        evidence | {"labelled neighbours": carriers, "assigned here": assigned},
         {**labels, **ranking.absent_labels},
     )
     return widened, np.array(features, np.float32)
+
+
+def novelty(ranking: Ranking, model: Model, statistics: Statistics) -> Array:
+    """From 0 to 1, for each phrase's document: how far its neighbours' keywords are commoner in
+    this corpus than they were in training."""
+    assigned = ranking.evidence["assigned here"]
+    weight = ranking.evidence["labelled neighbours"] * (assigned > 1)
+    in_training = 1 + model.lexicon.phrases.lookup(ranking.key)[lexicon.ASSIGNED]
+    ratio = (assigned + 1e-3) / statistics.labelled * model.description["documents"] / in_training
+    total, weights = (np.bincount(ranking.document, w) for w in (weight * np.log(ratio), weight))
+    return np.interp(total / (weights + 1e-6), _NOVEL_LOG_RATIOS, [0, 1])[ranking.document]

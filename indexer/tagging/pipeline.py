@@ -83,7 +83,7 @@ class Pipeline:
             stages = Stages(tokens, own, corpus, model, self.options, wanted.vocabulary(language))
             if not len(stages.candidates):
                 continue
-            ranking = stages.ranking(wanted.depth)
+            ranking = stages.ranking(wanted.depth, self.models[NEUTRAL])
             has_text = np.diff(stages.candidates.bounds)[ranking.document] > 0
             may_be_absent = has_text & (not self.options.present_only)
             ranking = ranking.take(np.flatnonzero((ranking.row >= 0) | may_be_absent))

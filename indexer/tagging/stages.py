@@ -11,7 +11,7 @@ from indexer.arrays import Array, best_first, find, sigmoid, take_or_zero
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.vectors import Terms
 from indexer.corpus.weights import Weights
-from indexer.tagging.borrowing import LABELLED_NEIGHBOURS, times_assigned, with_borrowed
+from indexer.tagging.borrowing import LABELLED_NEIGHBOURS, novelty, times_assigned, with_borrowed
 from indexer.tagging.features import Features
 from indexer.tagging.model import NEUTRAL, Model
 from indexer.tagging.neighbours import Corpus, Neighbours
@@ -53,7 +53,7 @@ class Stages:
         is_widened = self.method == "full" or self.borrows or vocabulary is not None
         self.candidates = Candidates(tokens, self._admits if is_widened else None)
 
-    def ranking(self, depth: int) -> Ranking:
+    def ranking(self, depth: int, neutral: Model) -> Ranking:
         """Each document's best phrases, at least depth of them where it has as many."""
         if not self._options.is_learned:
             return self._unsupervised()
@@ -61,7 +61,10 @@ class Stages:
         if not self.borrows:
             return ranking
         widened, features = self.borrowed(ranking)
-        return replace(widened, score=sigmoid(self._model.label_blend.logits(features)))
+        # A model's own blend learnt to trust the model; in a new field people know better.
+        own, wary = (model.label_blend.logits(features) for model in (self._model, neutral))
+        is_new = novelty(widened, self._model, self.statistics)
+        return replace(widened, score=sigmoid(own + is_new * (wary - own)))
 
     def own_ranking(self, depth: int) -> Ranking:
         reranker = self._options.reranker

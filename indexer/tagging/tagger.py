@@ -21,6 +21,7 @@ from indexer.text.languages import check_language
 
 Input = str | Mapping[str, Any] | Document
 Result = TypeVar("Result")
+_SUMMED_PHRASES = 100
 
 
 class Tagger:
@@ -69,7 +70,7 @@ class Tagger:
             return convert(ranked)
 
         wanted = Wanted(depth, spans=True, vocabulary=self._naming.vocabulary)
-        return self._rank(documents, wanted, finish)
+        return self._rank(self._pipeline, documents, wanted, finish)
 
     def keywords(self, documents: Iterable[Input], top: int | None = 50) -> list[Keyword]:
         """The corpus's keywords: the largest sums of the documents' scores."""
@@ -81,14 +82,18 @@ class Tagger:
                 self._naming.add_to(part, result)
             return part
 
-        wanted = Wanted(self._naming.depth, acronyms=is_learned, vocabulary=self._naming.vocabulary)
+        depth = max(self._naming.depth, _SUMMED_PHRASES)
+        wanted = Wanted(depth, acronyms=is_learned, vocabulary=self._naming.vocabulary)
         tally = Tally()
-        for part in self._rank(documents, wanted, add_up):
+        # Small probabilities of broad keywords add up, so the sums take the wide beam.
+        pipeline = Pipeline(replace(self.options, top=_SUMMED_PHRASES), self._pipeline.models)
+        for part in self._rank(pipeline, documents, wanted, add_up):
             tally.update(part)
         return self._naming.keywords(tally, self._naming.labels(tally))[:top]
 
     def _rank(
         self,
+        pipeline: Pipeline,
         given: Iterable[Input],
         wanted: Wanted,
         finish: Callable[[list[TaggedDocument]], Result],
@@ -101,14 +106,14 @@ class Tagger:
         step = max(1, min(250, 250_000 * len(documents) // (characters + 1)))
 
         def analyse(part: slice) -> list[Analysis]:
-            return self._pipeline.analyse(documents[part], addresses[part])
+            return pipeline.analyse(documents[part], addresses[part])
 
         parts = map_slices(analyse, len(documents), step, self._processes)
         analyses = [analysis for part in parts for analysis in part]
         corpus = LocalCorpus(analyses, self.options)
 
         def rank(part: slice) -> Result:
-            return finish(self._pipeline.rank(documents[part], analyses[part], corpus, wanted))
+            return finish(pipeline.rank(documents[part], analyses[part], corpus, wanted))
 
         return map_slices(rank, len(documents), step, self._processes)
 

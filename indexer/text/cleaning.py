@@ -28,6 +28,7 @@ _MARKUP = re.compile(
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _MARKUP_SIGNS = ("<", "&", "](", "```", "\x1b")
+_BROKEN_WORD = re.compile(r"-(?<=[a-z]-) *+\r?\n *+(?=([a-z]{2,30}))")
 _LINE_END = re.compile(r"(?<![ \t])[ \t]*+(?:\r\n?|\n)\s*+|\t")
 _ITEM = re.compile(r"[-*+•·▪●○■・>#|]|\(?\d{1,3}[.)]\s|\(?[a-z]\)\s")
 _IS_CJK = re.compile(f"[{CJK}]").match
@@ -52,6 +53,7 @@ class CleanText:
         if self.text.isascii() and self.text.isprintable():
             return
         if any(character in self.text for character in "\n\r\t"):
+            self._substitute(_BROKEN_WORD, _replace_broken_word)
             self._substitute(_LINE_END, _replace_line_end)
         if not (self.text.isascii() and self.text.isprintable()):
             self._substitute(_UNUSUAL, _replace_unusual)
@@ -99,6 +101,13 @@ def _replace_markup(match: re.Match[str]) -> str:
     return "" if is_inline or match[1] == "rt" or match[0][0] == "\x1b" else f" {BOUNDARY} "
 
 
+def _replace_broken_word(match: re.Match[str]) -> str:
+    """A hyphen at a line's end is the typesetter's if the text nearby has the word without it."""
+    text, start = match.string, match.start()
+    joint = text[max(0, start - 3) : start] + match[1][:4]
+    return "" if text.find(joint, max(0, start - 10_000), start + 10_000) >= 0 else "-"
+
+
 def _replace_line_end(match: re.Match[str]) -> str:
     """Tell a wrapped line from the end of a paragraph, heading or list item."""
     text, (start, end) = match.string, match.span()
@@ -115,7 +124,7 @@ def _replace_line_end(match: re.Match[str]) -> str:
     if _IS_CJK(before) and _IS_CJK(after):
         is_wrapped = len(line) >= _SHORTEST_WRAPPED_CJK_LINE or "、" in line or "。" in line
         return "" if is_wrapped else BOUNDARY
-    return "" if before == "-" and line[-2:-1].isalpha() and after.islower() else " "
+    return " "
 
 
 def _replace_unusual(match: Any) -> str:

@@ -15,11 +15,25 @@ from indexer.tagging.ranking import Ranking
 from indexer.tagging.stages import Stages
 from indexer.text.batch import TokenBatch
 from indexer.text.candidates import identities
-from indexer.text.document import Document
+from indexer.text.document import Document, Passage
 from indexer.training.gold import BATCH, Gold
 
 # Corpus sizes, with how many corpora of each in a round.
 _SIZES = ((1, 60), (6, 20), (40, 5), (400, 2), (2000, 1), (5000, 1))
+
+
+def varied(documents: Sequence[Document]) -> list[Document]:
+    """Training documents nearly all have a title and an abstract; users' documents need not."""
+
+    def vary(number: int, passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
+        if len(passages) < 2 or not passages[0].is_title:
+            return passages
+        untitled = tuple(passage._replace(is_title=False) for passage in passages)
+        short = passages[0], passages[1]._replace(text=passages[1].text[:150])
+        forms = [untitled[1:], untitled[1:], untitled, untitled[:1], passages[:1], short]
+        return forms[number % 30] if number % 30 < len(forms) else passages
+
+    return [replace(d, passages=vary(number, d.passages)) for number, d in enumerate(documents)]
 
 
 def analysed(documents: Sequence[Document], model: Model, options: Options) -> list[Analysis]:

@@ -25,7 +25,7 @@ from indexer.tagging.options import Options
 from indexer.tagging.precedents import Precedents
 from indexer.text.document import Document
 from indexer.text.languages import detect_language
-from indexer.training.corpora import analysed, staged_batches
+from indexer.training.corpora import analysed, staged_batches, varied
 from indexer.training.examples import make_examples
 from indexer.training.generator import WIDTH, fit_generator, learn_pieces, new_generator
 from indexer.training.gold import labelled_batches, split
@@ -101,7 +101,7 @@ def _train_neutral(groups: dict[str, list[Document]], folder: Path, work: Path) 
     examples = (
         found
         for language, (seen, _) in parts.items()
-        for found in scorer_examples(seen[: 2 * _SCORER_DOCUMENTS_A_FOLD], language, draft)
+        for found in scorer_examples(varied(seen[: 2 * _SCORER_DOCUMENTS_A_FOLD]), language, draft)
     )
     draft.scorer = fit_perceptron("scorer", *joined(examples), (48, 24))
     language, (_, held_out) = next(iter(parts.items()))
@@ -126,8 +126,14 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     size = -(-len(documents) // _FOLDS)
     folds = [held_out, *(seen[start : start + size] for start in range(0, len(seen), size))]
     spellings = Spellings()
-    counts = [count_lexicon(fold, language, spellings) for fold in tqdm(folds, desc="lexicon")]
+    counts = [count_lexicon(fold, language, spellings) for fold in tqdm(folds[1:], desc="lexicon")]
+    # While the rerankers train, nothing may know the held-out documents' keywords.
+    draft.phrases = KnownPhrases(_known_phrases(spellings, base))
+    counts.insert(0, count_lexicon(held_out, language, spellings))
     counts.append(base.lexicon if base else Lexicon.empty())
+
+    # A base model has met other kinds of document already.
+    vary = list if base else varied
 
     def lexicon_without(fold: int) -> Lexicon:
         return Lexicon.total(counts[:fold] + counts[fold + 1 :]).pruned()
@@ -135,22 +141,16 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     def examples() -> Iterator[Examples]:
         for at, fold in enumerate(tqdm(folds, desc="features")):
             draft.lexicon = lexicon_without(at)
-            yield from scorer_examples(fold[:_SCORER_DOCUMENTS_A_FOLD], language, draft)
+            yield from scorer_examples(vary(fold[:_SCORER_DOCUMENTS_A_FOLD]), language, draft)
 
     draft.scorer = fit_perceptron(
         "scorer", *joined(examples()), (64, 32), base.scorer if base else None
     )
     draft.lexicon = lexicon_without(0)
-    inherited = base.phrases if base and base.has_generator else None
-    labels = dict(zip(inherited.keys.tolist(), inherited.labels, strict=True)) if inherited else {}
-    phrases = KnownPhrases.to_arrays(labels | spellings.labels())
-    draft.phrases = KnownPhrases(phrases)
-
     if recipe.generator:
-        vectors, keywords = _sketches(seen + held_out, draft)
-        older = base.precedents if base and base.has_generator else None
-        draft.precedents = Precedents.of(vectors[: len(seen)], keywords[: len(seen)], older)
+        draft.precedents = _precedents(seen, draft, base)
     options = Options("full" if recipe.generator else "fast", top=100, language=language)
+    held_out = vary(held_out)
     analyses = analysed(held_out, draft, options)
     if recipe.generator:
         _fit_rerankers(held_out, analyses, draft, options)
@@ -164,7 +164,8 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     if base:
         description["base"] = base.id
     if recipe.generator:
-        phrases |= Precedents.of(vectors, keywords, older).to_arrays(draft.phrases.keys)
+        draft.phrases = KnownPhrases(phrases := _known_phrases(spellings, base))
+        phrases |= _precedents(documents, draft, base).to_arrays(draft.phrases.keys)
         description["generator"] = draft.networks.config
         contents[files.PHRASES], contents[files.NETWORKS] = phrases, draft.networks.arrays
         contents[files.PIECES] = draft.networks.pieces.model
@@ -208,15 +209,20 @@ def _discard_other_run(work: Path, seen: list[Document], recipe: Recipe) -> None
     marker.write_text(digest)
 
 
-def _sketches(documents: list[Document], draft: Model) -> tuple[list[Array], list[Array]]:
-    """Each document's term vector, and the keys of those of its keywords that are known phrases."""
+def _known_phrases(spellings: Spellings, base: Model | None) -> dict[str, Array]:
+    inherited = base.phrases if base and base.has_generator else None
+    labels = dict(zip(inherited.keys.tolist(), inherited.labels, strict=True)) if inherited else {}
+    return KnownPhrases.to_arrays(labels | spellings.labels())
+
+
+def _precedents(documents: list[Document], draft: Model, base: Model | None) -> Precedents:
     vectors, labels = [], []
     for candidates, gold in labelled_batches(documents, draft.language):
         vectors += term_vectors(candidates, STORED_TERMS)
         is_known = find(draft.phrases.keys, gold.key) >= 0
         bounds = group_bounds(gold.document[is_known], len(candidates.tokens.documents))
         labels += np.split(gold.key[is_known], bounds[1:-1])
-    return vectors, labels
+    return Precedents.of(vectors, labels, base.precedents if base and base.has_generator else None)
 
 
 def _fit_rerankers(

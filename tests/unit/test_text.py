@@ -142,6 +142,10 @@ def test_hostile_text_does_not_hide_the_rest(text):
     assert "heat pumps" in phrases(document, "ja" if text[0] == "ア" else "en")
 
 
+def test_a_hyphen_at_the_end_of_a_line():
+    assert phrases("algo- \nrithm, algorithm, real-\ntime") == {"algorithm", "real-time"}
+
+
 def test_a_cut_is_recorded():
     document = Document.from_text("word " * 2_000_000, "Title")
     assert (document.was_cut, sum(len(p.text) for p in document.passages)) == (True, MAX_CHARACTERS)

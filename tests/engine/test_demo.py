@@ -1,0 +1,35 @@
+import signal
+import subprocess
+import sys
+
+import psutil
+
+from benchmarks import synthetic
+
+DEMO = [sys.executable, "-m", "indexer.cli", "demo"]
+
+
+def run_demo(arguments, until, then):
+    with subprocess.Popen(
+        [*DEMO, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as demo:
+        assert any(until in line for line in demo.stderr)
+        children = psutil.Process(demo.pid).children(recursive=True)
+        then(demo)
+        output = demo.communicate(timeout=400)[0]
+    assert len(children) >= 4
+    assert not psutil.wait_procs(children, timeout=5)[1]
+    return demo.returncode, output
+
+
+def test_the_demo_tags_real_text_and_leaves_no_process():
+    status, output = run_demo([], "workers are tagging", lambda demo: None)
+    assert status == 0
+    for part in "Tagged documents", "Corpus keywords", "Facets:", "全固体電池,":
+        assert part in output
+
+
+def test_ctrl_c_leaves_no_process(jsonl):
+    files = [jsonl(synthetic.english(n) for n in range(20))]
+    status, _ = run_demo(files, "workers are tagging", lambda demo: demo.send_signal(signal.SIGINT))
+    assert status == 130
