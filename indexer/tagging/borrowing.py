@@ -8,8 +8,6 @@ import numpy as np
 from indexer.arrays import Array, find, take_or_zero
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.statistics import ASSIGNED, DOCUMENTS, Statistics, scope_mask
-from indexer.tagging import lexicon
-from indexer.tagging.model import Model
 from indexer.tagging.neighbours import Neighbours
 from indexer.tagging.ranking import Ranking
 from indexer.text.candidates import Candidates, identities
@@ -18,8 +16,6 @@ from indexer.text.keys import KEY_BITS
 LABELLED_NEIGHBOURS = 30
 LEAST_CARRIERS = 3
 _UNRANKED = 1e-3
-# A field that the model was trained on lies below this range, and a new one above it.
-_NOVEL_LOG_RATIOS = (1.3, 2.8)
 
 
 def times_assigned(
@@ -39,7 +35,10 @@ def with_borrowed(
     statistics: Statistics,
     neighbours: Neighbours,
 ) -> tuple[Ranking, Array]:
-    """The ranking widened by people's keywords, and the features that rescore it."""
+    """The ranking widened by people's keywords, and the features that rescore it.
+
+    The first feature is the logit of the score so far.
+    """
     votes: defaultdict[int, list[float]] = defaultdict(list)
     spellings: dict[int, str] = {}
     pairs = neighbours.row.tolist(), neighbours.column.tolist(), neighbours.similarity.tolist()
@@ -67,9 +66,9 @@ def with_borrowed(
     closest = np.array([max(ballot, default=0) for ballot in ballots]) * counts_votes
     total = np.bincount(neighbours.row, neighbours.similarity**2, len(analyses))[document]
     assigned = times_assigned(analyses, statistics, document, key)
-    chances = (
-        statistics.lookup(key)[:, DOCUMENTS] * statistics.labelled / (statistics.documents or 1)
-    )
+    # At least 1: a term seen once has a row only if it is a label, perhaps this document's own.
+    spelled = np.maximum(statistics.lookup(key)[:, DOCUMENTS], 1)
+    chances = spelled * statistics.labelled / statistics.documents
     score = take_or_zero(ranking.score, before)
     features = [
         np.log((score + _UNRANKED) / (1 + _UNRANKED - score)),
@@ -98,14 +97,3 @@ def with_borrowed(
         {**labels, **ranking.absent_labels},
     )
     return widened, np.array(features, np.float32)
-
-
-def novelty(ranking: Ranking, model: Model, statistics: Statistics) -> Array:
-    """From 0 to 1, for each phrase's document: how far its neighbours' keywords are commoner in
-    this corpus than they were in training."""
-    assigned = ranking.evidence["assigned here"]
-    weight = ranking.evidence["labelled neighbours"] * (assigned > 1)
-    in_training = 1 + model.lexicon.phrases.lookup(ranking.key)[lexicon.ASSIGNED]
-    ratio = (assigned + 1e-3) / statistics.labelled * model.description["documents"] / in_training
-    total, weights = (np.bincount(ranking.document, w) for w in (weight * np.log(ratio), weight))
-    return np.interp(total / (weights + 1e-6), _NOVEL_LOG_RATIOS, [0, 1])[ranking.document]

@@ -84,6 +84,7 @@ class Model:
 
     @cached_property
     def label_blend(self) -> Perceptron:
+        """Only the neutral model has one, which serves every language."""
         return Perceptron.from_arrays(self._scorer_file, "label_blend")
 
     @cached_property

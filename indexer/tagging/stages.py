@@ -11,15 +11,15 @@ from indexer.arrays import Array, best_first, find, sigmoid, take_or_zero
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.vectors import Terms
 from indexer.corpus.weights import Weights
-from indexer.tagging.borrowing import LABELLED_NEIGHBOURS, novelty, times_assigned, with_borrowed
+from indexer.tagging.borrowing import LABELLED_NEIGHBOURS, times_assigned, with_borrowed
 from indexer.tagging.features import Features
 from indexer.tagging.model import NEUTRAL, Model
 from indexer.tagging.neighbours import Corpus, Neighbours
-from indexer.tagging.noun_phrases import leaned, noun_phrase_odds
 from indexer.tagging.options import Method, Options
 from indexer.tagging.proposals import Proposals
 from indexer.tagging.ranking import Ranking
 from indexer.tagging.shortlist import generators_order, reranker_features, shortlist
+from indexer.tagging.unfamiliar import doubted, leaned, noun_phrase_odds, novelty
 from indexer.text.batch import TokenBatch
 from indexer.text.candidates import Candidates, identities
 from indexer.text.labels import Speller
@@ -61,10 +61,9 @@ class Stages:
         if not self.borrows:
             return ranking
         widened, features = self.borrowed(ranking)
-        # A model's own blend learnt to trust the model; in a new field people know better.
-        own, wary = (model.label_blend.logits(features) for model in (self._model, neutral))
-        is_new = novelty(widened, self._model, self.statistics)
-        return replace(widened, score=sigmoid(own + is_new * (wary - own)))
+        change = neutral.label_blend.logits(features) - features[0]
+        change *= novelty(widened, self.statistics, self._model)
+        return replace(widened, score=sigmoid(features[0] + change))
 
     def own_ranking(self, depth: int) -> Ranking:
         reranker = self._options.reranker
@@ -75,6 +74,8 @@ class Stages:
             if reranker != "none" and len(ranking.key):
                 scores = self._model.networks.rerank(reranker, self.padded(ranking))
                 ranking = replace(ranking, score=scores)
+            if reranker == "set":
+                ranking = doubted(ranking, self.statistics, self._model)
         if self._model.noun_phrase_lean and (self.method == "fast" or reranker == "set"):
             ranking = leaned(ranking, self._noun_phrase_odds)
         return ranking.best(depth)

@@ -35,7 +35,7 @@ def network_inputs(tokens: TokenBatch, words: Array) -> tuple[Array, Array, Arra
 def windows(tokens: TokenBatch) -> tuple[Array, Array]:
     """The content words, and the tokens around each; past its passage, the batch's separator."""
     at = np.flatnonzero(tokens.kind >= Kind.JOINT)
-    around = np.clip(at[:, None] + np.arange(WINDOW) - WINDOW // 2, 0, len(tokens) - 1)
+    around = np.maximum(at[:, None] + np.arange(WINDOW) - WINDOW // 2, 0) % len(tokens)
     around[tokens.passage[around] != tokens.passage[at, None]] = 0
     return at, around
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import cycle
 
 from indexer.arrays import Array, find
-from indexer.corpus.analysis import Analysis
 from indexer.tagging.local import LocalCorpus
 from indexer.tagging.model import Model
 from indexer.tagging.options import Options
@@ -36,20 +35,16 @@ def varied(documents: Sequence[Document]) -> list[Document]:
     return [replace(d, passages=vary(number, d.passages)) for number, d in enumerate(documents)]
 
 
-def analysed(documents: Sequence[Document], model: Model, options: Options) -> list[Analysis]:
-    pipeline = Pipeline(options, {options.language: model})
-    return pipeline.analyse(documents, [str(at) for at in range(len(documents))])
-
-
 def staged_batches(
     documents: Sequence[Document],
-    analyses: Sequence[Analysis],
     model: Model,
     options: Options,
     *,
     labelled: bool = False,
 ) -> Iterator[tuple[Stages, Gold]]:
     """Documents of one source (their scope) share a corpus. Only if labelled do its labels show."""
+    pipeline = Pipeline(options, {options.language: model})
+    analyses = pipeline.analyse(documents, [str(at) for at in range(len(documents))])
     for rows in _corpora(documents, smallest=40 if labelled else 1):
         own = [
             replace(analyses[row], labels=analyses[row].labels if labelled else {}) for row in rows

@@ -13,7 +13,6 @@ import torch
 from tqdm import tqdm
 
 from indexer.arrays import Array, find, group_bounds
-from indexer.corpus.analysis import Analysis
 from indexer.corpus.vectors import STORED_TERMS, term_vectors
 from indexer.errors import InputError
 from indexer.neural.networks import Networks
@@ -22,10 +21,11 @@ from indexer.tagging import model as files
 from indexer.tagging.lexicon import Lexicon
 from indexer.tagging.model import NEUTRAL, KnownPhrases, Model, write_model
 from indexer.tagging.options import Options
+from indexer.tagging.perceptron import Perceptron
 from indexer.tagging.precedents import Precedents
 from indexer.text.document import Document
 from indexer.text.languages import detect_language
-from indexer.training.corpora import analysed, staged_batches, varied
+from indexer.training.corpora import staged_batches, varied
 from indexer.training.examples import make_examples
 from indexer.training.generator import WIDTH, fit_generator, learn_pieces, new_generator
 from indexer.training.gold import labelled_batches, split
@@ -39,7 +39,7 @@ LEAST_DOCUMENTS = 40
 _FOLDS = 5
 _SCORER_DOCUMENTS_A_FOLD = 9000
 _EARLY_STOPPING_DOCUMENTS = 640
-_LABEL_BLEND_DOCUMENTS = 4000
+_LABEL_BLEND_BASE, _LABEL_BLEND_DOCUMENTS = 16_000, 6000
 _RERANKERS = ("set", "tar-rank", "tar-high-rank")
 
 
@@ -86,29 +86,34 @@ def train(groups: dict[str, list[Document]], folder: Path, recipe: Recipe) -> Mo
     return model
 
 
-def _draft(work: Path, language: str, has_generator: bool = False) -> Model:
+def _draft(work: Path, description: dict[str, Any]) -> Model:
     """A model whose parts are set as they are trained."""
-    description: dict[str, Any] = {"language": language} | (
-        {"generator": {}} if has_generator else {}
-    )
     return write_model(work / "draft", description, {})
 
 
 def _train_neutral(groups: dict[str, list[Document]], folder: Path, work: Path) -> Model:
-    draft = _draft(work, NEUTRAL)
+    description = {"language": NEUTRAL, "documents": sum(map(len, groups.values()))}
+    draft = _draft(work, description)
     draft.lexicon = Lexicon.empty()
-    parts = {language: split(documents) for language, documents in groups.items()}
+    samples = {code: split(own)[0][: 2 * _SCORER_DOCUMENTS_A_FOLD] for code, own in groups.items()}
     examples = (
         found
-        for language, (seen, _) in parts.items()
-        for found in scorer_examples(varied(seen[: 2 * _SCORER_DOCUMENTS_A_FOLD]), language, draft)
+        for code, own in samples.items()
+        for found in scorer_examples(varied(own), code, draft)
     )
-    draft.scorer = fit_perceptron("scorer", *joined(examples), (48, 24))
-    language, (_, held_out) = next(iter(parts.items()))
-    options = Options("fast", language=language)
-    _fit_label_blend(held_out, analysed(held_out, draft, options), draft, options, None)
-    description = {"language": NEUTRAL, "documents": sum(map(len, groups.values()))}
-    return write_model(folder, description, {files.SCORER: _scorer_file(draft)})
+    scorer = fit_perceptron("scorer", *joined(examples), (48, 24))
+    arrays = scorer.to_arrays("scorer") | draft.lexicon.to_arrays()
+    arrays |= _fit_label_blend(*next(iter(groups.items())), work).to_arrays("label_blend")
+    return write_model(folder, description, {files.SCORER: arrays})
+
+
+def _fit_label_blend(language: str, documents: list[Document], work: Path) -> Perceptron:
+    """People's labels matter most in a field that the model does not know. So the blend learns on
+    the last documents given, over a scorer that has seen only the first."""
+    half = len(documents) // 2
+    known, new = documents[:half][:_LABEL_BLEND_BASE], documents[half:][-_LABEL_BLEND_DOCUMENTS:]
+    base = _train_language(known, work / "base", work, Recipe(language, generator=False))
+    return fit_perceptron("label blend", *joined(label_blend_examples(new, language, base)), (16,))
 
 
 def _train_language(documents: list[Document], folder: Path, work: Path, recipe: Recipe) -> Model:
@@ -118,7 +123,9 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
             f"the base model is for {base.language}, but the documents are in {language}"
         )
     seen, held_out = split(documents)
-    draft = _draft(work, language, recipe.generator)
+    counted = len(documents) + (base.description["documents"] if base else 0)
+    description: dict[str, Any] = {"language": language, "documents": counted}
+    draft = _draft(work, description | ({"generator": {}} if recipe.generator else {}))
     if recipe.generator:
         draft.networks = _fit_generator(seen, held_out, work, recipe)
 
@@ -149,16 +156,10 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
     draft.lexicon = lexicon_without(0)
     if recipe.generator:
         draft.precedents = _precedents(seen, draft, base)
-    options = Options("full" if recipe.generator else "fast", top=100, language=language)
-    held_out = vary(held_out)
-    analyses = analysed(held_out, draft, options)
-    if recipe.generator:
-        _fit_rerankers(held_out, analyses, draft, options)
-    _fit_label_blend(held_out, analyses, draft, options, base)
+        _fit_rerankers(vary(held_out), draft)
 
-    draft.lexicon = Lexicon.total(counts).pruned()
-    description: dict[str, Any] = {"language": language, "documents": len(documents)}
-    contents: dict[str, dict[str, Array] | bytes] = {files.SCORER: _scorer_file(draft)}
+    scorer = draft.scorer.to_arrays("scorer") | Lexicon.total(counts).pruned().to_arrays()
+    contents: dict[str, dict[str, Array] | bytes] = {files.SCORER: scorer}
     if recipe.noun_phrase_lean:
         description["noun_phrase_lean"] = recipe.noun_phrase_lean
     if base:
@@ -225,32 +226,12 @@ def _precedents(documents: list[Document], draft: Model, base: Model | None) -> 
     return Precedents.of(vectors, labels, base.precedents if base and base.has_generator else None)
 
 
-def _fit_rerankers(
-    held_out: list[Document], analyses: list[Analysis], draft: Model, options: Options
-) -> None:
+def _fit_rerankers(held_out: list[Document], draft: Model) -> None:
+    options = Options("full", top=100, language=draft.language)
     ours, published = [], []
-    for stages, gold in staged_batches(held_out, analyses, draft, options):
+    for stages, gold in staged_batches(held_out, draft, options):
         ours.append(RerankerExamples.of(stages, gold, "set"))
         published.append(RerankerExamples.of(stages, gold, "tar-rank"))
     for name in _RERANKERS:
         if any(parts := ours if name == "set" else published):
             fit_reranker(name, RerankerExamples.join(parts), draft.networks)
-
-
-def _fit_label_blend(
-    held_out: list[Document],
-    analyses: list[Analysis],
-    draft: Model,
-    options: Options,
-    base: Model | None,
-) -> None:
-    part = slice(_LABEL_BLEND_DOCUMENTS)
-    examples = joined(label_blend_examples(held_out[part], analyses[part], draft, options))
-    draft.label_blend = fit_perceptron(
-        "label blend", *examples, (16,), base.label_blend if base else None
-    )
-
-
-def _scorer_file(draft: Model) -> dict[str, Array]:
-    networks = draft.scorer.to_arrays("scorer") | draft.label_blend.to_arrays("label_blend")
-    return networks | draft.lexicon.to_arrays()

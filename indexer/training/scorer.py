@@ -1,17 +1,15 @@
 """Examples for the scorer and the label blend."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from indexer.arrays import Array, find
-from indexer.corpus.analysis import Analysis
 from indexer.tagging.model import NEUTRAL, Model
 from indexer.tagging.options import Options
 from indexer.tagging.stages import SHORTLIST
 from indexer.text.document import Document
-from indexer.training.corpora import analysed, is_gold, staged_batches
+from indexer.training.corpora import is_gold, staged_batches
 
 Examples = tuple[Array, Array, Array]
 
@@ -29,7 +27,7 @@ def scorer_examples(
     cut = int(len(documents) * _WITH_NEIGHBOURS_FROM)
     for part, neighbours in (documents[:cut], 0), (documents[cut:], 20):
         options = Options("fast", language=language, neighbours=neighbours)
-        for stages, gold in staged_batches(part, analysed(part, model, options), model, options):
+        for stages, gold in staged_batches(part, model, options):
             truth = find(gold.identity, stages.candidates.identity) >= 0
             kept = np.flatnonzero(truth | (random.random(len(truth)) < _NEGATIVES_KEPT))
             rows = stages.features.matrix.T[kept]
@@ -39,14 +37,12 @@ def scorer_examples(
 
 
 def label_blend_examples(
-    documents: Sequence[Document], analyses: Sequence[Analysis], model: Model, options: Options
+    documents: Sequence[Document], language: str, model: Model
 ) -> Iterator[Examples]:
-    """One blend serves both learned methods, so it learns from both."""
-    for method in {options.method, "fast"}:
-        chosen = replace(options, method=method)
-        for stages, gold in staged_batches(documents, analyses, model, chosen, labelled=True):
-            ranking, features = stages.borrowed(stages.own_ranking(SHORTLIST))
-            yield features.T, is_gold(ranking, gold), np.ones(len(ranking.key))
+    options = Options("fast", language=language)
+    for stages, gold in staged_batches(documents, model, options, labelled=True):
+        ranking, features = stages.borrowed(stages.own_ranking(SHORTLIST))
+        yield features.T, is_gold(ranking, gold), np.ones(len(ranking.key))
 
 
 def joined(parts: Iterator[Examples]) -> Examples:

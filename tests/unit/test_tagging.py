@@ -110,8 +110,18 @@ def test_names_never_seen_are_copied_and_a_long_text_is_read_beyond_its_opening(
     later = "The zqxjak 𐌰𐌱 manifold is new, and we call it the zqxjak 𐌰𐌱 manifold. " * 30
     tagger = Tagger(reranker="none", top=30)
     assert any("zqxjak" in tag for tag in tagger.tag(f"{opening} {later}").keyphrases)
-    tags = tagger.tag({"title": "Qwzyx𐌰 networks", "body": "We study Qwzyx𐌰 networks."}).keyphrases
-    assert "Qwzyx𐌰 networks" in tags[:3]
+    tags = tagger.tag({"title": "Qwz𐌰 networks", "body": "We study Qwz𐌰 networks."}).keyphrases
+    assert "Qwz𐌰 networks" in tags[:3]
+
+
+def test_a_documents_own_labels_do_not_reach_its_tags():
+    corpus = [synthetic.english(n) | {"body": f"A rare{n} widget."} for n in range(40)]
+    tagger = Tagger(method="fast", labels="keywords", top=20)
+    first, second = (
+        tagger.tag_many([corpus[0] | {"keywords": [label]}, *corpus[1:]])[0]
+        for label in ("rare0 widget", "something else")
+    )
+    assert [(p.text, p.score) for p in first.details] == [(p.text, p.score) for p in second.details]
 
 
 def test_curation_on_files():

@@ -114,7 +114,20 @@ def test_no_phrase_crosses_a_field_or_an_array_item():
 
 
 @pytest.mark.parametrize(
-    "name", ["Node.js", "ASP.NET", "F#", "H5N1", "TCP/IP", "R&D", "GPT-4", "U.S.", "5G", "IT"]
+    "name",
+    [
+        "Node.js",
+        "ASP.NET",
+        "F#",
+        "H5N1",
+        "TCP/IP",
+        "R&D",
+        "GPT-4",
+        "U.S.",
+        "5G",
+        "2,000-year-old",
+        "IT",
+    ],
 )
 def test_names_stay_whole(name):
     assert phrases(f"It is about ({name}), and {name}") == {name}
