@@ -175,7 +175,7 @@ class Bench:
         lists = {"ours": ours}
         for heuristic in "jlh", "mutual_information", "chi_square":
             significant = {"significant_text": {"field": "title", "size": 5000, heuristic: {}}}
-            half = {"range": {"_seq_no": {"lt": len(documents) // 2}}}
+            half = {"ids": {"values": list(map(str, range(len(documents) // 2)))}}
             found = self.client.search(index=index, size=0, query=half, aggs={"k": significant})
             lists[f"significant_text {heuristic}"] = [
                 b["key"] for b in found["aggregations"]["k"]["buckets"]
@@ -244,7 +244,7 @@ def measure(
     with ExitStack() as stack:
         bench = Bench(stack)
         # The first thousands of requests to a JVM run in its interpreter.
-        bench.backfill("warm-up", documents[:2000], methods[-1])
+        bench.backfill("warm-up", documents[:3000], methods[-1])
         for method in methods:
             yield {f"{method}: backfill": bench.backfill(method, documents, method)}
             yield {f"{method}: rebuild": bench.rebuild(method)}

@@ -33,7 +33,7 @@ def tagging_steps(enrolment: Enrolment) -> tuple[str, ...]:
 
 
 def batch_size(enrolment: Enrolment) -> int:
-    size = 64 if enrolment.options.method in (None, "full", "neighbours") else 250
+    size = 128 if enrolment.options.method in (None, "full", "neighbours") else 250
     return max(1, min(size, int(enrolment.max_rate or size)))
 
 

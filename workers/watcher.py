@@ -23,8 +23,8 @@ from workers.logs import log_as_json
 
 log = logging.getLogger("kpindex.watcher")
 
-_BUSY_ROUND, _ACTIVE_ROUND, _IDLE_ROUND = 0.03, 0.35, 1.0
-_ACTIVE_SECONDS = 10
+_BUSY_ROUND, _ACTIVE_ROUND, _IDLE_ROUND = 0.03, 0.35, 2.0
+_ACTIVE_SECONDS = 15
 _PASSING_ERRORS = (*ENGINE_ERRORS, KpindexError, RedisError, OperationalError)
 
 

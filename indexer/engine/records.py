@@ -78,6 +78,8 @@ class TermIndex:
     def __init__(self, engine: Engine, enrolment: Enrolment) -> None:
         self._engine, self._native_knn = engine, enrolment.native_knn
         self.name = enrolment.term_index(engine.prefix)
+        count = enrolment.options.neighbours_for(enrolment.options.method or "full")
+        self._ranks_by_neighbours = bool(count or enrolment.labels_field)
 
     def create(self, shards: int, dense: bool) -> bool:
         """Whether the engine took the field for native kNN."""
@@ -172,16 +174,18 @@ class TermIndex:
             "failure": record.failure,
         }
         if analysis := record.analysis:
-            marks = analysis.terms.astype(np.uint16)
-            leading = analysis.terms[np.argsort(~marks, kind="stable")[:_SEARCHABLE_TERMS]]
             source |= {
                 "language": analysis.language,
                 "pool": pool_of(analysis.language, analysis.scope),
                 "scope": analysis.scope,
                 "labelled": bool(analysis.labels),
-                "terms": term_text(keys_and_counts(leading)[0]),
                 "analysis": encode_analysis(analysis),
             }
+            # Indexing the terms is most of a record's cost, and ranking will write it again.
+            if record.ranked or self._ranks_by_neighbours:
+                order = np.argsort(~analysis.terms.astype(np.uint16), kind="stable")
+                leading = analysis.terms[order[:_SEARCHABLE_TERMS]]
+                source["terms"] = term_text(keys_and_counts(leading)[0])
             if self._native_knn and analysis.generated:
                 source["dense"] = analysis.generated.dense.tolist()
         if ranked := record.ranked:
