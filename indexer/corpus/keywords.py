@@ -1,8 +1,10 @@
 """Corpus keywords: sums of documents' scores, with one label for all spellings of a phrase."""
 
+import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 from indexer.text.batch import phrase_keys
@@ -49,11 +51,11 @@ class Tally:
         self.documents.update(other.documents)
         self.definitions.update(other.definitions)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, limit: int) -> dict[str, Any]:
+        """With the best limit spellings only: most of the rest occur once."""
+        best = heapq.nlargest(limit, self.scores.items(), key=itemgetter(1))
         return {
-            "phrases": [
-                [*name, score, self.documents[name]] for name, score in self.scores.items()
-            ],
+            "phrases": [[*name, score, self.documents[name]] for name, score in best],
             "definitions": [[*pair, count] for pair, count in self.definitions.items()],
         }
 

@@ -19,6 +19,7 @@ from indexer.engine.state import State
 from indexer.tagging.local import with_min_count
 
 _DOCUMENTS_A_SLICE = 12_500
+_SPELLINGS_A_SLICE = 50_000
 _MOST_CHANGED_KEYS = 20_000
 _SCOPES_A_TASK = 100
 
@@ -115,7 +116,9 @@ def tally_slice(state: State, enrolment: Enrolment, plan: Plan, part: int) -> No
         for source in corpus.records.scan(filters, ["language", "scope", "ranked", "was_cut"]):
             if ranked := decode_ranked(source):
                 corpus.naming.add_to(tallies[source["scope"]], ranked)
-    packed = exact_json.dumps({scope: tally.to_json() for scope, tally in tallies.items()})
+    packed = exact_json.dumps(
+        {scope: tally.to_json(_SPELLINGS_A_SLICE) for scope, tally in tallies.items()}
+    )
     state.put_blob(f"{plan.name}-tally-{part}", packed, enrolment.token)
 
 
