@@ -29,7 +29,7 @@ _MARKUP = re.compile(
 )
 _MARKUP_SIGNS = ("<", "&", "](", "```", "\x1b")
 _BROKEN_WORD = re.compile(r"-(?<=[a-z]-) *+\r?\n *+(?=([a-z]{2,30}))")
-_LINE_END = re.compile(r"(?<![ \t])[ \t]*+(?:\r\n?|\n)\s*+|\t")
+_LINE_END = re.compile(r"[\r\n\t](?:(?<!\t)\s*+)?")
 _ITEM = re.compile(r"[-*+•·▪●○■・>#|]|\(?\d{1,3}[.)]\s|\(?[a-z]\)\s")
 _IS_CJK = re.compile(f"[{CJK}]").match
 _UNUSUAL = regex.compile(
@@ -55,7 +55,7 @@ class CleanText:
         if any(character in self.text for character in "\n\r\t"):
             self._substitute(_BROKEN_WORD, _replace_broken_word)
             self._substitute(_LINE_END, _replace_line_end)
-        if not (self.text.isascii() and self.text.isprintable()):
+        if not _is_usual(self.text.replace(BOUNDARY, " ")):
             self._substitute(_UNUSUAL, _replace_unusual)
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
@@ -79,6 +79,12 @@ class CleanText:
         self.text = pattern.sub(record, self.text)
         if edits:
             self._layers.append(edits)
+
+
+def _is_usual(text: str) -> bool:
+    """A quick check that spares most text the slow search for _UNUSUAL."""
+    is_normal = text.isprintable() and unicodedata.is_normalized("NFKC", text)
+    return is_normal and not any(character in text for character in "’‐–®")
 
 
 def _source_of(edits: list[tuple[int, int, int, int]], position: int) -> tuple[int, int]:
@@ -111,7 +117,7 @@ def _replace_broken_word(match: re.Match[str]) -> str:
 def _replace_line_end(match: re.Match[str]) -> str:
     """Tell a wrapped line from the end of a paragraph, heading or list item."""
     text, (start, end) = match.string, match.span()
-    line = text[max(0, start - 200) : start].rpartition("\n")[2]
+    line = text[max(0, start - 200) : start].rpartition("\n")[2].rstrip()
     before, after = line[-1:], text[end : end + 1]
     if (
         match[0] == "\t"

@@ -78,7 +78,9 @@ def check_language(code: str) -> str:
 def detect_language(document: Document) -> str:
     sample = ""
     for passage in document.passages:
-        sample += CleanText(passage.text[: 20 * _SAMPLE]).text[:_SAMPLE] + " "
+        # A page's text may begin only after much markup.
+        reach = 20 * _SAMPLE if "<" in passage.text[:_SAMPLE] else _SAMPLE
+        sample += CleanText(passage.text[:reach]).text[:_SAMPLE] + " "
         if len(sample) > _SAMPLE:
             break
     if not sample.isascii():
