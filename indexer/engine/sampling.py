@@ -11,10 +11,8 @@ _ONE_PAGE = 1000
 
 
 def sample_hits(engine: Engine, source: str, query: Json | None, size: int) -> list[Json]:
-    shuffled = {
-        "query": query or {"match_all": {}},
-        "random_score": {"seed": 0, "field": "_seq_no"},
-    }
+    at_random = {"random_score": {"seed": 0, "field": "_seq_no"}}
+    shuffled = {"query": query or {"match_all": {}}, "functions": [at_random]}
     body: Json = {"query": {"function_score": shuffled | {"boost_mode": "replace"}}}
     if size <= _ONE_PAGE:
         body |= {"size": size, "version": True, "seq_no_primary_term": True}
