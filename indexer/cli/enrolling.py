@@ -23,9 +23,9 @@ _IN_PLACE = """How our writes can meet yours:
     Your own conditional writes, and _update_by_query or _delete_by_query without conflicts=proceed,
     can get a 409. --settle and kpindex pause avoid that; --into never writes to this index.
   - The index gets a hidden alias, through which we write, and is refreshed when it has changed."""
-# Engine time and term index bytes for each document; docs/sizing.md has the measurements.
-_ENGINE_SECONDS = {True: 0.006, False: 0.002}
-_RECORD_BYTES = {True: 7000, False: 4500}
+# Engine time and term index bytes for each document; docs/benchmarks.md has the measurements.
+_ENGINE_SECONDS = {True: 0.005, False: 0.002}
+_RECORD_BYTES = {True: 16_000, False: 14_000}
 
 
 @click.command()

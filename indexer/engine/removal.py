@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from indexer import exact_json
 from indexer.engine import replies
 from indexer.engine.dialect import Engine, Json
 from indexer.engine.enrolment import Address, Enrolment
@@ -95,6 +96,11 @@ def _without_tags(
 ) -> list[Json]:
     target = Address.of_hit(hit, index.uuid).target(alias) | version_of(hit)
     if _needs_script(index):
+        if exact_json.holds_long_decimal(hit["_source"]):
+            raise UnsafeIndexError(
+                f"document {hit['_id']} holds a decimal that an update would round; write it "
+                "again without our fields, or remove with --keep-tags"
+            )
         return [
             {"update": target},
             {"script": {"source": _STRIP, "params": {"names": list(enrolment.names)}}},

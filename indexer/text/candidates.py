@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from indexer.arrays import Array, find, group_bounds, run_starts, spread
+from indexer.arrays import Array, group_bounds, run_starts, spread
 from indexer.text.batch import TokenBatch
 from indexer.text.keys import KEY_BITS, finish_keys
 from indexer.text.tokens import Kind, Shape
@@ -56,10 +56,6 @@ class Candidates:
 
     def total(self, per_occurrence: Array) -> Array:
         return np.bincount(self.row, per_occurrence, len(self))
-
-    def rows_of(self, document: Array, key: Array) -> Array:
-        """The row of each term in its document, or -1."""
-        return find(self.identity, identities(document, key))
 
     def occurrences(self, rows: Array, limit: int) -> tuple[Array, Array]:
         """The first occurrences of each row, joined, and how many each has among them."""

@@ -176,6 +176,23 @@ def test_routing_and_pipelines_through_setup_and_remove(system, kind):
     system.client.ingest.delete_pipeline(id=pipeline)
 
 
+def test_remove_never_rounds_a_decimal(system):
+    pipeline = system.name()
+    system.client.ingest.put_pipeline(id=pipeline, processors=[{"set": {"field": "a", "value": 1}}])
+    index = system.enrol(system.create(1, settings={"final_pipeline": pipeline}))
+    price = Decimal("0.12345678901234567890123")
+    system.client.indices.put_settings(index=index, settings={"final_pipeline": None})
+    system.write(index, {"0": system.sources(index)["0"] | {"price": price}})
+    system.client.indices.put_settings(index=index, settings={"final_pipeline": pipeline})
+    with pytest.raises(KpindexError, match="would round"):
+        system.run("remove", index, "--yes")
+    system.client.indices.put_settings(index=index, settings={"final_pipeline": None})
+    system.run("remove", index, "--yes")
+    source = system.sources(index)["0"]
+    assert (source["price"], "keyphrases" in source) == (price, False)
+    system.client.ingest.delete_pipeline(id=pipeline)
+
+
 def test_remove_resumes_and_leaves_nothing_of_ours(installation):
     with installation() as system:
         index = system.enrol(system.create(10))
