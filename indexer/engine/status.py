@@ -15,6 +15,7 @@ from indexer.engine.state import State
 from indexer.engine.summary import TaggedIndex
 
 _LISTED_FAILURES = 100
+_ECHO_SECONDS = 10
 _PHASES = {"analyse": "analysing", "score": "ranking", "tag": "writing", "rewrite": "writing"}
 _PHASES |= {"sweep": "sweeping", "retry": "retrying"}
 
@@ -139,6 +140,7 @@ def wait_until_tagged(
                 state, enrolment, progress, checkpoints.latest
             )
         if is_done:
+            _let_own_writes_pass(state, enrolment, min(deadline, time.monotonic() + _ECHO_SECONDS))
             TaggedIndex(state, enrolment).refresh()
             TermIndex(state.engine, enrolment).refresh()
             return True
@@ -146,6 +148,16 @@ def wait_until_tagged(
             return False
         on_tick()
         time.sleep(0.25)
+
+
+def _let_own_writes_pass(state: State, enrolment: Enrolment, deadline: float) -> None:
+    """Until the live cursor has passed them, our own last writes count as pending."""
+    checkpoints = read_checkpoints(state.engine, enrolment)
+    while checkpoints and time.monotonic() < deadline:
+        cursors = read_progress(state, enrolment).cursors
+        if all(cursors.get(shard, seen) >= seen for shard, seen in checkpoints.latest.items()):
+            return
+        time.sleep(0.1)
 
 
 def _has_passed(

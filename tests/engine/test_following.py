@@ -21,6 +21,7 @@ def test_backfill_writes_each_document_once_and_then_rests(system):
     index = system.create(200, shards=3)
     before = system.theirs(index)
     system.enrol(index)
+    assert system.status(index).pending == 0
     sources = system.sources(index)
     assert system.theirs(index) == before
     for source in sources.values():
