@@ -29,7 +29,7 @@ class Work:
 
 def tagging_steps(enrolment: Enrolment) -> tuple[str, ...]:
     """Only the generator is worth a task of its own, on the queue that GPU workers serve."""
-    return ("analyse", "write") if enrolment.options.method in (None, "full") else ("write",)
+    return ("analyse", "write") if enrolment.options.wants_generator else ("write",)
 
 
 def batch_size(enrolment: Enrolment) -> int:

@@ -128,7 +128,7 @@ def _estimate(enrolment: "Enrolment", survey: "Survey", given: Given) -> str:
     tagger.tag_many(sample[:2])
     started = time.process_time()
     tagger.tag_many(sample)
-    is_full = enrolment.options.method in (None, "full")
+    is_full = enrolment.options.wants_generator
     each = (time.process_time() - started) / max(len(sample), 1) + _ENGINE_SECONDS[is_full]
     # The backfill visits each document up to three times, and the limit counts every visit.
     seconds = survey.documents * max(each, 3 / enrolment.max_rate if enrolment.max_rate else 0)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from indexer.engine import replies
 from indexer.engine.corpus import IndexCorpus
+from indexer.engine.dialect import Json
 from indexer.engine.enrolment import Address
 from indexer.engine.hazards import document_hazard
 from indexer.engine.records import Record
@@ -81,6 +82,12 @@ def _reconcile_part(
             break
 
 
+def _seq_no(found: Json) -> int | None:
+    """None on an index that has sequence numbers disabled."""
+    seq_no = found.get("_seq_no", -1)
+    return seq_no if seq_no >= 0 else None
+
+
 def _read(
     corpus: IndexCorpus, addresses: Sequence[Address], seen_at: Mapping[Address, int]
 ) -> list[_Item]:
@@ -89,8 +96,7 @@ def _read(
     for current, stored in zip(
         existing, corpus.records.get([c.address for c in existing]), strict=True
     ):
-        seq_no = current.found.get("_seq_no", -1)
-        seq_no = seq_no if seq_no >= 0 else None
+        seq_no = _seq_no(current.found)
         is_poison = (
             stored and stored.seq_no == seq_no and (stored.failure or "").startswith(GAVE_UP)
         )
@@ -106,7 +112,7 @@ def _read(
 
 def _analyse(corpus: IndexCorpus, items: list[_Item], outcome: Outcome) -> None:
     new = [item for item in items if not item.record.analysis]
-    is_costly = new and corpus.enrolment.options.method in (None, "full")
+    is_costly = new and corpus.enrolment.options.wants_generator
     done = (
         corpus.records.analyses_like([item.record.fingerprint for item in new]) if is_costly else {}
     )
@@ -176,8 +182,7 @@ def give_up(corpus: IndexCorpus, address: Address, reason: str) -> None:
     """Record a document that keeps failing. It is tried again when it changes, or on request."""
     (found,) = replies.get_many(corpus.engine, [address.target() | {"_source": False}])
     if found:
-        seq_no = found.get("_seq_no", -1)
-        failed = Record(address, seq_no if seq_no >= 0 else None, failure=GAVE_UP + reason[:300])
+        failed = Record(address, _seq_no(found), failure=GAVE_UP + reason[:300])
         corpus.records.put([failed])
 
 

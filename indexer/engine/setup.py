@@ -145,7 +145,7 @@ def enrol(
     plain_ids = [index.name for index in survey.indices] == [enrolment.source]
     enrolment = replace(enrolment, token=secrets.token_hex(5), plain_ids=plain_ids)
     enrolment = with_models(state, enrolment, own)
-    is_dense = enrolment.options.dense and enrolment.options.method in (None, "full")
+    is_dense = enrolment.options.dense and enrolment.options.wants_generator
     enrolment = replace(enrolment, native_knn=TermIndex(engine, enrolment).create(shards, is_dense))
     if enrolment.into:
         _create_copy(engine, enrolment, survey.indices[-1])

@@ -10,7 +10,7 @@ from indexer.corpus.analysis import Analysis
 from indexer.corpus.statistics import ASSIGNED, DOCUMENTS, Statistics, scope_mask
 from indexer.tagging.neighbours import Neighbours
 from indexer.tagging.ranking import Ranking
-from indexer.text.candidates import Candidates, identities
+from indexer.text.candidates import Candidates, documents_and_keys, identities
 from indexer.text.keys import KEY_BITS
 
 LABELLED_NEIGHBOURS = 30
@@ -53,7 +53,7 @@ def with_borrowed(
     is_known |= find(voted, candidates.identity) >= 0
     ranked = identities(ranking.document, ranking.key)
     identity = np.unique(np.concatenate([ranked, candidates.identity[is_known], carried]))
-    document, key = identity >> KEY_BITS, identity & (2**KEY_BITS - 1)
+    document, key = documents_and_keys(identity)
     row = find(candidates.identity, identity)
     before = np.full(len(identity), -1)
     before[np.searchsorted(identity, ranked)] = np.arange(len(ranked))

@@ -53,6 +53,10 @@ class Options:
     def is_learned(self) -> bool:
         return self.method not in ("tfidf", "neighbours")
 
+    @property
+    def wants_generator(self) -> bool:
+        return self.method in (None, "full")
+
     def floor(self, present: bool) -> float:
         if self.top is not None or not self.is_learned:
             return 0.0

@@ -7,7 +7,7 @@ import numpy as np
 from indexer.arrays import Array, best_first, find, group_bounds
 from indexer.corpus.analysis import PROPOSAL, Analysis, Generated
 from indexer.tagging.model import Model
-from indexer.text.candidates import Candidates
+from indexer.text.candidates import Candidates, documents_and_keys, identities
 from indexer.text.keys import KEY_BITS
 
 _MOST_VOTED = {False: 12, True: 50}
@@ -22,11 +22,11 @@ def propose(
     in_text = voted[find(candidates.identity, voted) >= 0]
     identity = np.unique(np.concatenate([favourites, in_text, *(i for i, _ in opinions.values())]))
     proposals = np.zeros(len(identity), PROPOSAL)
-    proposals["key"] = identity & (2**KEY_BITS - 1)
+    document, proposals["key"] = documents_and_keys(identity)
     for name, (named, values) in (opinions | {n: (voted, v) for n, v in votes.items()}).items():
         at = find(identity, named)
         proposals[name] = np.bincount(at[at >= 0], values[at >= 0], len(identity))
-    bounds = group_bounds(identity >> KEY_BITS, len(vectors))
+    bounds = group_bounds(document, len(vectors))
     return [
         Generated(proposals[bounds[at] : bounds[at + 1]], dense[at]) for at in range(len(dense))
     ]
@@ -39,7 +39,7 @@ class Proposals:
         generated = [analysis.generated for analysis in analyses if analysis.generated]
         self.rows = join_proposals([part.proposals for part in generated])
         document = np.repeat(np.arange(len(generated)), [len(g.proposals) for g in generated])
-        self.identity = document << KEY_BITS | self.rows["key"]
+        self.identity = identities(document, self.rows["key"])
         self.dense = np.stack([part.dense for part in generated])
 
 

@@ -13,8 +13,7 @@ from indexer.tagging.model import KnownPhrases
 from indexer.tagging.neighbours import Neighbours
 from indexer.tagging.proposals import Proposals, join_proposals
 from indexer.tagging.ranking import Ranking
-from indexer.text.candidates import Candidates, identities
-from indexer.text.keys import KEY_BITS
+from indexer.text.candidates import Candidates, documents_and_keys, identities
 
 _FROM_SCORER = 20
 # The narrow beam's reach: a wider search must not change what a present phrase looks like.
@@ -34,7 +33,7 @@ def shortlist(
     is_present = find(candidates.identity, proposals.identity) >= 0
     is_usable = is_present | (find(known.keys, proposals.rows["key"]) >= 0)
     identity = np.union1d(scorers_best, proposals.identity[is_usable])
-    document, key = identity >> KEY_BITS, identity & (2**KEY_BITS - 1)
+    document, key = documents_and_keys(identity)
     row = find(candidates.identity, identity)
     at = find(proposals.identity, identity)
     found = take_or_zero(proposals.rows, at)

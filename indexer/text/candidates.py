@@ -30,8 +30,7 @@ class Candidates:
         self.runs = run_starts(identity[order])
         self.count = np.diff(self.runs, append=len(order))
         self.identity = identity[order[self.runs]]
-        self.document = self.identity >> KEY_BITS
-        self.key = self.identity & (2**KEY_BITS - 1)
+        self.document, self.key = documents_and_keys(self.identity)
         self.bounds = group_bounds(self.document, len(tokens.documents))
 
     def __len__(self) -> int:
@@ -66,6 +65,10 @@ class Candidates:
 def identities(document: Array, key: Array) -> Array:
     """One sortable number for a term in a document."""
     return np.asarray((document.astype(np.int64) << KEY_BITS) | key)
+
+
+def documents_and_keys(identity: Array) -> tuple[Array, Array]:
+    return identity >> KEY_BITS, identity & (2**KEY_BITS - 1)
 
 
 def _phrase_runs(tokens: TokenBatch, also: Admits | None) -> tuple[Array, Array]:
