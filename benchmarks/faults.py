@@ -19,14 +19,15 @@ from elasticsearch import helpers
 from benchmarks import synthetic
 from indexer.connection import Connection
 from indexer.demo.servers import Server, private_engine, private_redis
-from indexer.engine import replies, setup
-from indexer.engine.corpus import IndexCorpus
-from indexer.engine.dialect import connect
-from indexer.engine.enrolment import Address, Enrolment
-from indexer.engine.hazards import user_indices
-from indexer.engine.state import State
-from indexer.engine.status import read_progress, read_status, wait_until_tagged
-from indexer.engine.writing import tag_fields
+from indexer.engine.admin import setup
+from indexer.engine.admin.status import read_progress, read_status, wait_until_tagged
+from indexer.engine.client import replies
+from indexer.engine.client.dialect import connect
+from indexer.engine.source.safety import user_indices
+from indexer.engine.store.enrolment import Address, Enrolment
+from indexer.engine.store.state import State
+from indexer.engine.sync.corpus import IndexCorpus
+from indexer.engine.sync.writing import tag_fields
 from indexer.processes import Child
 from indexer.supervision import WATCHER, started, worker_command
 from indexer.tagging.options import Options

@@ -19,12 +19,12 @@ from benchmarks import peers
 from benchmarks.files import as_record, f1_at_5
 from indexer.connection import Connection
 from indexer.demo.servers import private_engine, private_redis
-from indexer.engine import setup
-from indexer.engine.dialect import connect
-from indexer.engine.enrolment import Enrolment
-from indexer.engine.search import Searcher
-from indexer.engine.state import State
-from indexer.engine.status import read_progress, wait_until_tagged
+from indexer.engine.admin import setup
+from indexer.engine.admin.status import read_progress, wait_until_tagged
+from indexer.engine.client.dialect import connect
+from indexer.engine.search.searcher import Searcher
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.state import State
 from indexer.evaluation.measures import corpus_measures
 from indexer.supervision import WATCHER, started, worker_command
 from indexer.tagging.options import Method, Options

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from indexer.engine.search import Searcher
+    from indexer.engine.search.searcher import Searcher
     from indexer.tagging.tagger import Tagger
 
 __all__ = ["Searcher", "Tagger"]
-_HOMES = {"Tagger": "indexer.tagging.tagger", "Searcher": "indexer.engine.search"}
+_HOMES = {"Tagger": "indexer.tagging.tagger", "Searcher": "indexer.engine.search.searcher"}
 
 
 def __getattr__(name: str) -> Any:

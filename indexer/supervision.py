@@ -12,7 +12,7 @@ from indexer.processes import Child
 
 QUEUES = ("analyse", "rank")
 # -P keeps a folder named workers in the current directory from standing in for ours.
-WATCHER = (sys.executable, "-P", "-m", "workers.watcher")
+WATCHER = (sys.executable, "-P", "-m", "workers.watcher.loop")
 
 
 def worker_command(

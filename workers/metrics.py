@@ -7,8 +7,8 @@ from prometheus_client import REGISTRY, Gauge
 from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
-from indexer.engine.progress import Progress
-from indexer.engine.status import background_left
+from indexer.engine.admin.status import background_left
+from indexer.engine.store.progress import Progress
 
 LEADER = Gauge("kpindex_watcher_active", "1 while this watcher holds the lease")
 LAST_ROUND = Gauge("kpindex_watcher_last_round_seconds", "When the watcher last finished a round")

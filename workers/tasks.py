@@ -11,15 +11,15 @@ from celery import current_task
 from elasticsearch import ApiError
 from redis import RedisError
 
-from indexer.engine import rebuild
-from indexer.engine.corpus import IndexCorpus, load_snapshot
-from indexer.engine.dialect import Json, connect
-from indexer.engine.enrolment import Address, Enrolment
-from indexer.engine.reconcile import Stage, forgive, reconcile
-from indexer.engine.replies import ENGINE_ERRORS, describe
-from indexer.engine.state import State
-from indexer.engine.summary import summarise
-from indexer.engine.sweep import sweep
+from indexer.engine.client.dialect import Json, connect
+from indexer.engine.client.replies import ENGINE_ERRORS, describe
+from indexer.engine.rebuild import steps as rebuild
+from indexer.engine.rebuild.summaries import summarise
+from indexer.engine.store.enrolment import Address, Enrolment
+from indexer.engine.store.state import State
+from indexer.engine.sync.corpus import IndexCorpus, load_snapshot
+from indexer.engine.sync.documents import Stage, forgive, reconcile
+from indexer.engine.sync.sweep import sweep
 from indexer.errors import FormatError
 from workers.app import app, connection, heartbeat_key
 

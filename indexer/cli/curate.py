@@ -18,8 +18,8 @@ def curate() -> None:
 
 
 def _add(index: str, action: str, entries: Iterable[Iterable[str]], given: Given) -> None:
-    from indexer.engine.curating import add_rules
-    from indexer.tagging.curation import Rule
+    from indexer.engine.admin.curation import add_rules
+    from indexer.tagging.output.curation import Rule
 
     rule = Rule.of(action, entries)
     add_rules(shared.open_state(given), index, [rule])
@@ -76,7 +76,7 @@ def vocabulary(index: str, file: str, exclusive: bool, language: str, **given: A
 @_on_index
 def list_rules(index: str, **given: Any) -> None:
     """The rules, numbered; a later one wins."""
-    from indexer.engine.curating import current_rules
+    from indexer.engine.admin.curation import current_rules
 
     for number, rule in enumerate(current_rules(shared.open_state(given), index), 1):
         click.echo(shared.printable(f"{number}. {rule}"))
@@ -87,7 +87,7 @@ def list_rules(index: str, **given: Any) -> None:
 @click.argument("number", type=int, required=False)
 def undo(index: str, number: int | None, **given: Any) -> None:
     """Take back a rule, by default the last."""
-    from indexer.engine.curating import undo_rule
+    from indexer.engine.admin.curation import undo_rule
 
     shared.say(f"Undone: {undo_rule(shared.open_state(given), index, number)}")
 
@@ -96,8 +96,8 @@ def undo(index: str, number: int | None, **given: Any) -> None:
 @_on_index
 def export(index: str, **given: Any) -> None:
     """Print the rules as JSON."""
-    from indexer.engine.curating import current_rules
-    from indexer.tagging.curation import rules_to_json
+    from indexer.engine.admin.curation import current_rules
+    from indexer.tagging.output.curation import rules_to_json
 
     rules = rules_to_json(current_rules(shared.open_state(given), index))
     click.echo(json.dumps(rules, ensure_ascii=False, indent=1))
@@ -108,7 +108,7 @@ def export(index: str, **given: Any) -> None:
 @click.argument("file")
 def import_rules(index: str, file: str, **given: Any) -> None:
     """Add the rules of an exported file."""
-    from indexer.engine.curating import add_rules
+    from indexer.engine.admin.curation import add_rules
     from indexer.files.vocabularies import read_rules
 
     rules = read_rules(file)

@@ -14,8 +14,8 @@ from indexer.cli.shared import Given, option, say
 from indexer.errors import InputError
 
 if TYPE_CHECKING:
-    from indexer.engine.enrolment import Enrolment
-    from indexer.engine.setup import Survey
+    from indexer.engine.admin.setup import Survey
+    from indexer.engine.store.enrolment import Enrolment
 
 _IN_PLACE = """How our writes can meet yours:
   - Each document gets {0}, {1} and {2} in its _source; a strict reader must allow them.
@@ -71,9 +71,9 @@ _RECORD_BYTES = {True: 16_000, False: 14_000}
 @shared.engine_options
 def setup(index: str, dry_run: bool, **given: Any) -> None:
     """Check an index, add our mappings and enrol it. Run it again to change a setting."""
-    from indexer.engine import setup as enrolling
-    from indexer.engine.enrolment import Enrolment
-    from indexer.engine.models import with_models
+    from indexer.engine.admin import setup as enrolling
+    from indexer.engine.store.enrolment import Enrolment
+    from indexer.engine.store.models import with_models
     from indexer.tagging.model import Model
 
     state, models = shared.open_state(given), [Model(Path(folder)) for folder in given["model"]]
@@ -147,7 +147,7 @@ def _estimate(enrolment: "Enrolment", survey: "Survey", given: Given) -> str:
 @shared.engine_options
 def prepare(alias: str, new_index: str, **given: Any) -> None:
     """Tag NEW_INDEX before the enrolled ALIAS is swapped over to it."""
-    from indexer.engine.setup import prepare as prepare_index
+    from indexer.engine.admin.setup import prepare as prepare_index
 
     prepare_index(shared.open_state(given), alias, new_index)
     say(f"{new_index} is followed too. Swap once kpindex status {alias} --wait 3600 succeeds.")
@@ -158,7 +158,7 @@ def prepare(alias: str, new_index: str, **given: Any) -> None:
 @shared.engine_options
 def template(index: str, **given: Any) -> None:
     """Print our mappings as a component template, for new indices."""
-    from indexer.engine.source import tag_mappings
+    from indexer.engine.source.changes import tag_mappings
 
     properties = tag_mappings(shared.open_state(given).enrolment(index).names)
     click.echo(json.dumps({"template": {"mappings": {"properties": properties}}}, indent=2))
@@ -171,7 +171,7 @@ def template(index: str, **given: Any) -> None:
 @shared.engine_options
 def remove(index: str, yes: bool, keep_tags: bool, **given: Any) -> None:
     """Take away our values and indices. If interrupted, run it again."""
-    from indexer.engine.removal import remove as remove_enrolment
+    from indexer.engine.admin.removal import remove as remove_enrolment
 
     state = shared.open_state(given)
     enrolment = state.enrolment(index)
@@ -205,7 +205,7 @@ def ingest(index: str, files: tuple[str, ...], overwrite: bool, **given: Any) ->
     """Load files into an index, for people with no writer yet."""
     from tqdm import tqdm
 
-    from indexer.engine.ingest import ingest as load
+    from indexer.engine.admin.ingest import ingest as load
     from indexer.files.records import read_records
 
     layout, outcomes = shared.layout_of(given), Counter[str]()

@@ -9,7 +9,7 @@ from indexer.cli import shared
 from indexer.errors import InputError
 
 if TYPE_CHECKING:
-    from indexer.engine.search import Hit, Results
+    from indexer.engine.search.searcher import Hit, Results
 
 
 def _counted(counts: dict[str, int]) -> str:
@@ -56,7 +56,7 @@ def print_results(results: "Results") -> None:
 @shared.engine_options
 def search(index: str, text: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Search an enrolled index, with keyword facets."""
-    from indexer.engine.search import Searcher
+    from indexer.engine.search.searcher import Searcher
 
     searcher = Searcher(index, scope=given["scope"], state=shared.open_state(given))
     if given["complete"] is not None or given["related"]:
@@ -85,7 +85,7 @@ def search(index: str, text: tuple[str, ...], as_json: bool, **given: Any) -> No
 @shared.engine_options
 def summary(index: str, back: int, as_json: bool, as_csv: bool, **given: Any) -> None:
     """What the corpus is about, as of the last rebuild, and what changed."""
-    from indexer.engine.summary import SUMMARY_COLUMNS, summaries, summary_rows
+    from indexer.engine.rebuild.summaries import SUMMARY_COLUMNS, summaries, summary_rows
     from indexer.files.tables import write_table
 
     state = shared.open_state(given)

@@ -44,7 +44,7 @@ def main() -> None:
     except Exception as error:
         if not type(error).__module__.startswith("elastic"):
             raise
-        from indexer.engine.replies import describe
+        from indexer.engine.client.replies import describe
 
         _fail(describe(error), 2 if getattr(error, "status_code", 0) in (400, 401, 403, 404) else 1)
 

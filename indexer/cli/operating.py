@@ -12,8 +12,8 @@ from indexer.cli.shared import say
 from indexer.errors import EngineError, InputError
 
 if TYPE_CHECKING:
-    from indexer.engine.state import State
-    from indexer.engine.status import Status
+    from indexer.engine.admin.status import Status
+    from indexer.engine.store.state import State
 
 _REPORT_SECONDS = 5
 _WATCHER_PATIENCE = 30
@@ -29,7 +29,7 @@ def summary_line(status: "Status") -> str:
 
 def wait(state: "State", index: str, seconds: float, needs_watcher: bool = False) -> bool:
     """Shows progress meanwhile."""
-    from indexer.engine.status import read_status, wait_until_tagged
+    from indexer.engine.admin.status import read_status, wait_until_tagged
 
     reported_at = watched_at = time.monotonic()
 
@@ -60,7 +60,7 @@ def wait(state: "State", index: str, seconds: float, needs_watcher: bool = False
 @shared.engine_options
 def status(index: str | None, as_json: bool, seconds: float | None, **given: Any) -> int:
     """What is tagged, what is pending, and what failed and why."""
-    from indexer.engine.status import read_status
+    from indexer.engine.admin.status import read_status
 
     state, is_late = shared.open_state(given), False
     names = [index] if index else [enrolment.source for enrolment in state.enrolments()]
@@ -104,8 +104,8 @@ def rebuild(index: str, no_wait: bool, **given: Any) -> None:
 @shared.engine_options
 def retag(index: str, model: tuple[str, ...], failed: bool, **given: Any) -> None:
     """Tag everything again in the background, with this release's models or --model."""
-    from indexer.engine.enrolment import Enrolment
-    from indexer.engine.models import with_models
+    from indexer.engine.store.enrolment import Enrolment
+    from indexer.engine.store.models import with_models
     from indexer.tagging.model import Model
 
     state, models = shared.open_state(given), [Model(Path(folder)) for folder in model]

@@ -93,12 +93,12 @@ def demo(files: tuple[str, ...], **given: Any) -> None:
     from indexer.connection import Connection
     from indexer.demo.samples import sample_records
     from indexer.demo.servers import free_port, private_engine, private_redis
-    from indexer.engine import setup
-    from indexer.engine.dialect import connect
-    from indexer.engine.enrolment import Enrolment
-    from indexer.engine.ingest import ingest
-    from indexer.engine.search import Searcher
-    from indexer.engine.state import State
+    from indexer.engine.admin import setup
+    from indexer.engine.admin.ingest import ingest
+    from indexer.engine.client.dialect import connect
+    from indexer.engine.search.searcher import Searcher
+    from indexer.engine.store.enrolment import Enrolment
+    from indexer.engine.store.state import State
     from indexer.files.records import read_records
 
     exit_on_termination()

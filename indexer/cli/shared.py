@@ -13,7 +13,7 @@ from indexer.errors import InputError
 from indexer.tagging.options import Method, Norm, Options, Reranker, Weighting
 
 if TYPE_CHECKING:
-    from indexer.engine.state import State
+    from indexer.engine.store.state import State
     from indexer.files.records import Layout
     from indexer.text.document import Document
 
@@ -122,8 +122,8 @@ def connection_of(given: Given) -> Connection:
 
 
 def open_state(given: Given) -> "State":
-    from indexer.engine.dialect import connect
-    from indexer.engine.state import State
+    from indexer.engine.client.dialect import connect
+    from indexer.engine.store.state import State
 
     return State(connect(connection_of(given)))
 
@@ -152,7 +152,7 @@ def documents_of(given: Given) -> list["Document"]:
         if not files and sys.stdin.isatty():
             raise InputError("give files, a folder, - for standard input, or --index")
         return read_documents(files or ["-"], layout)
-    from indexer.engine.sampling import sample_hits
+    from indexer.engine.source.sampling import sample_hits
     from indexer.text.document import Document
 
     names = layout.fields, layout.labels, layout.scope_field

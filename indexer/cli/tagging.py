@@ -76,7 +76,7 @@ def tag(**given: Any) -> None:
 def keywords(count: int, as_json: bool, as_csv: bool, **given: Any) -> None:
     """The keywords of a whole corpus."""
     if given["index"] and not given["files"]:
-        from indexer.engine.search import Searcher
+        from indexer.engine.search.searcher import Searcher
 
         found = Searcher(
             given["index"], scope=given["scope"], state=shared.open_state(given)

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 from indexer.text.batch import phrase_keys
-from indexer.text.keys import label_key
+from indexer.text.keys import concept_key
 
 _CLEAR_LEAD = 1.5
 _UNAMBIGUOUS_SHARE = 0.8
@@ -68,7 +68,7 @@ class Tally:
         )
 
 
-def choose_labels(
+def choose_display_forms(
     tally: Tally, previous: Mapping[str, str], by_stem: bool = False
 ) -> dict[str, str]:
     """A label for each label key: the spelling with most score, kept until clearly overtaken.
@@ -76,7 +76,7 @@ def choose_labels(
     "topic model" shares one with "topic modeling", "personalized" with "personalization", and an
     acronym with its long form. Two nouns do so only if by_stem: "organ" is not "organization".
     """
-    key_of = {name: label_key(name[1], name[0]) for name in tally.scores}
+    key_of = {name: concept_key(name[1], name[0]) for name in tally.scores}
     leader = _same_stems(tally, key_of, by_stem)
     for short, long in _unambiguous_acronyms(tally, key_of).items():
         leader[short] = leader.get(long, long)
@@ -117,7 +117,7 @@ def _unambiguous_acronyms(tally: Tally, key_of: Mapping[tuple[str, str], str]) -
     """Those with one meaning, defined often enough to account for their uses."""
     meanings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for (short, long), count in tally.definitions.items():
-        meanings[label_key(short, "en")][label_key(long, "en")] += count
+        meanings[concept_key(short, "en")][concept_key(long, "en")] += count
     uses: Counter[str] = Counter()
     known, plain_words = set(key_of.values()), set()
     for name, count in tally.documents.items():

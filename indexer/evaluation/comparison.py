@@ -10,13 +10,13 @@ from indexer.corpus.analysis import Analysis
 from indexer.corpus.keywords import Tally
 from indexer.errors import InputError
 from indexer.evaluation.measures import bootstrap_interval, corpus_measures, document_measures
-from indexer.tagging.lexicon import ASSIGNED
-from indexer.tagging.local import LocalCorpus
 from indexer.tagging.model import Model
-from indexer.tagging.naming import Naming
+from indexer.tagging.neighbours.local import LocalCorpus
 from indexer.tagging.options import Options
+from indexer.tagging.output.postprocessing import PostProcessor
 from indexer.tagging.pipeline import Pipeline, Wanted
 from indexer.tagging.results import TaggedDocument
+from indexer.tagging.scoring.lexicon import ASSIGNED
 from indexer.text.batch import TokenBatch
 from indexer.text.document import Document
 from indexer.text.tokens import Kind
@@ -63,21 +63,24 @@ def compare(
         chosen = replace(
             options, method=METHODS[name].method, reranker=METHODS[name].reranker, top=_DEPTH
         )
-        pipeline, naming = Pipeline(chosen, models), Naming(chosen)
+        pipeline, postprocessor = Pipeline(chosen, models), PostProcessor(chosen)
         if chosen.method not in analysed:
             analysed[chosen.method] = pipeline.analyse(hidden, addresses)
         analyses = analysed[chosen.method]
         corpus = LocalCorpus(analyses, chosen)
         results = pipeline.rank(
-            hidden, analyses, corpus, Wanted(naming.depth, acronyms=chosen.is_learned)
+            hidden, analyses, corpus, Wanted(postprocessor.depth, acronyms=chosen.is_learned)
         )
         tally, columns = Tally(), defaultdict(list)
         for document, result in zip(documents, results, strict=True):
-            naming.add_to(tally, result)
-            result.details = naming.tags(result.details, result.language, {})
+            postprocessor.add_to(tally, result)
+            result.details = postprocessor.tags(result.details, result.language, {})
             for measure, value in document_measures(document, result.keyphrases).items():
                 columns[measure].append(100 * value)
-        keywords = (keyword.keyword for keyword in naming.keywords(tally, naming.labels(tally)))
+        keywords = (
+            keyword.keyword
+            for keyword in postprocessor.keywords(tally, postprocessor.display_forms(tally))
+        )
         measures = {measure: float(np.mean(values)) for measure, values in columns.items()}
         measures |= {m: 100 * value for m, value in corpus_measures(documents, keywords).items()}
         intervals = {

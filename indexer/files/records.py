@@ -1,6 +1,5 @@
 """Documents from files and folders, whatever their format."""
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,12 +12,12 @@ from indexer.files.objects import read_objects
 from indexer.files.opening import STANDARD_INPUT, read_lines
 from indexer.files.tables import LINES_ABOVE_HEADER, find_header, plain_name, read_table
 from indexer.text.document import Document, scalar_text, values_at
+from indexer.text.titles import find_title
 
 DEFAULT_FIELDS = ("title", "body")
 _TEXT = {".txt", ".text", ".md", ".markdown", ".html", ".htm", ".rst"}
 _TABLES = {".csv", ".tsv", ".tab"}
 _OBJECTS = {".json", ".jsonl", ".ndjson"}
-_HEADING = re.compile(r"\A\s*# +(.{1,300})|<title[^<>]{0,100}>([^<>]{1,300})</title>", re.I)
 _CHECKED_RECORDS = 1000
 _LONG_TEXT = 200
 
@@ -111,8 +110,8 @@ def _guess_suffix(top: list[str], layout: Layout) -> str:
 def _text_record(name: str, text: str, layout: Layout) -> dict[str, Any]:
     """The whole file is the body, so that offsets are the file's own."""
     record = {layout.id_field: name, layout.fields[-1]: text}
-    if len(layout.fields) > 1 and (heading := _HEADING.search(text[:5000])):
-        record[layout.fields[0]] = html.unescape(heading[1] or heading[2]).strip()
+    if len(layout.fields) > 1 and (title := find_title(text)):
+        record[layout.fields[0]] = title
     return record
 
 

@@ -7,7 +7,7 @@ from indexer.errors import InputError
 from indexer.files.objects import parse_json
 from indexer.files.opening import read_lines
 from indexer.files.tables import LINES_ABOVE_HEADER, find_header, plain_name, read_table
-from indexer.tagging.curation import Rule, rules_from_json
+from indexer.tagging.output.curation import Rule, rules_from_json
 
 _SKOS_FORMATS = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".skos": "xml"}
 _LABEL_COLUMNS = ("label", "preflabel", "preferred label", "term", "keyword")

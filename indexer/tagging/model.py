@@ -13,12 +13,12 @@ from safetensors.numpy import load_file, save
 
 from indexer.arrays import Array, find
 from indexer.errors import FormatError, InputError
-from indexer.tagging.lexicon import Lexicon
-from indexer.tagging.perceptron import Perceptron
+from indexer.tagging.scoring.lexicon import Lexicon
+from indexer.tagging.scoring.mlp import Mlp
 
 if TYPE_CHECKING:
     from indexer.neural.networks import Networks
-    from indexer.tagging.precedents import Precedents
+    from indexer.tagging.candidates.training_neighbours import Precedents
 
 FORMAT = 1
 NEUTRAL = "neutral"
@@ -79,13 +79,13 @@ class Model:
         return Lexicon.from_arrays(self._scorer_file)
 
     @cached_property
-    def scorer(self) -> Perceptron:
-        return Perceptron.from_arrays(self._scorer_file, "scorer")
+    def scorer(self) -> Mlp:
+        return Mlp.from_arrays(self._scorer_file, "scorer")
 
     @cached_property
-    def label_blend(self) -> Perceptron:
+    def label_blend(self) -> Mlp:
         """Only the neutral model has one, which serves every language."""
-        return Perceptron.from_arrays(self._scorer_file, "label_blend")
+        return Mlp.from_arrays(self._scorer_file, "label_blend")
 
     @cached_property
     def phrases(self) -> KnownPhrases:
@@ -93,7 +93,7 @@ class Model:
 
     @cached_property
     def precedents(self) -> "Precedents":
-        from indexer.tagging.precedents import Precedents
+        from indexer.tagging.candidates.training_neighbours import Precedents
 
         return Precedents.from_arrays(self.read(PHRASES), self.phrases.keys)
 

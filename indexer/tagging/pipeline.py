@@ -11,10 +11,10 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.corpus.analysis import Analysis, Generated
 from indexer.corpus.vectors import STORED_TERMS, term_vectors
+from indexer.tagging.candidates.proposals import propose
 from indexer.tagging.model import NEUTRAL, Model
-from indexer.tagging.neighbours import Corpus
+from indexer.tagging.neighbours.nearest import Corpus
 from indexer.tagging.options import DEFAULT_TOP, Options
-from indexer.tagging.proposals import propose
 from indexer.tagging.ranking import Ranking
 from indexer.tagging.results import Keyphrase, TaggedDocument
 from indexer.tagging.stages import Stages, method_for

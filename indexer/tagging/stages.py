@@ -11,18 +11,22 @@ from indexer.arrays import Array, best_first, find, sigmoid, take_or_zero
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.vectors import Terms
 from indexer.corpus.weights import Weights
-from indexer.tagging.borrowing import LABELLED_NEIGHBOURS, times_assigned, with_borrowed
-from indexer.tagging.features import Features
+from indexer.tagging.candidates.label_propagation import (
+    LABELLED_NEIGHBOURS,
+    times_assigned,
+    with_borrowed,
+)
+from indexer.tagging.candidates.proposals import Proposals
+from indexer.tagging.candidates.shortlist import generators_order, reranker_features, shortlist
 from indexer.tagging.model import NEUTRAL, Model
-from indexer.tagging.neighbours import Corpus, Neighbours
+from indexer.tagging.neighbours.nearest import Corpus, Neighbours
 from indexer.tagging.options import Method, Options
-from indexer.tagging.proposals import Proposals
 from indexer.tagging.ranking import Ranking
-from indexer.tagging.shortlist import generators_order, reranker_features, shortlist
-from indexer.tagging.unfamiliar import doubted, leaned, noun_phrase_odds, novelty
+from indexer.tagging.scoring.domain_shift import doubted, leaned, noun_phrase_odds, novelty
+from indexer.tagging.scoring.features import Features
 from indexer.text.batch import TokenBatch
 from indexer.text.candidates import Candidates, identities
-from indexer.text.labels import Speller
+from indexer.text.spelling import Speller
 from indexer.text.word_classes import WordClasses
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.keywords import Keyword, Tally
 from indexer.errors import InputError
-from indexer.tagging.curation import Rule
-from indexer.tagging.local import LocalCorpus
 from indexer.tagging.model import choose_models
-from indexer.tagging.naming import Naming
+from indexer.tagging.neighbours.local import LocalCorpus
 from indexer.tagging.options import DEFAULT_TOP, Options
+from indexer.tagging.output.curation import Rule
+from indexer.tagging.output.postprocessing import PostProcessor
 from indexer.tagging.parallel import map_slices
 from indexer.tagging.pipeline import Pipeline, Wanted
 from indexer.tagging.results import TaggedDocument
@@ -45,7 +45,7 @@ class Tagger:
         self.options = replace(chosen, language=check_language(chosen.language))
         folders = [model] if isinstance(model, str | Path) else model
         self._pipeline = Pipeline(self.options, choose_models(folders))
-        self._naming = Naming(self.options, curation)
+        self._postprocessor = PostProcessor(self.options, curation)
         self._has_rules = bool(curation)
         self._fields, self._labels, self._scope_field = fields, labels, scope_field
         self._processes = processes
@@ -62,14 +62,16 @@ class Tagger:
         self, documents: Iterable[Input], convert: Callable[[list[TaggedDocument]], Result]
     ) -> Iterator[Result]:
         """As tag_many, part by part. convert runs in the process that tagged the part."""
-        depth = self._naming.depth if self._has_rules else (self.options.top or DEFAULT_TOP) + 2
+        depth = (
+            self._postprocessor.depth if self._has_rules else (self.options.top or DEFAULT_TOP) + 2
+        )
 
         def finish(ranked: list[TaggedDocument]) -> Result:
             for result in ranked:
-                result.details = self._naming.tags(result.details, result.language, {})
+                result.details = self._postprocessor.tags(result.details, result.language, {})
             return convert(ranked)
 
-        wanted = Wanted(depth, spans=True, vocabulary=self._naming.vocabulary)
+        wanted = Wanted(depth, spans=True, vocabulary=self._postprocessor.vocabulary)
         return self._rank(self._pipeline, documents, wanted, finish)
 
     def keywords(self, documents: Iterable[Input], top: int | None = 50) -> list[Keyword]:
@@ -79,17 +81,17 @@ class Tagger:
         def add_up(ranked: list[TaggedDocument]) -> Tally:
             part = Tally()
             for result in ranked:
-                self._naming.add_to(part, result)
+                self._postprocessor.add_to(part, result)
             return part
 
-        depth = max(self._naming.depth, _SUMMED_PHRASES)
-        wanted = Wanted(depth, acronyms=is_learned, vocabulary=self._naming.vocabulary)
+        depth = max(self._postprocessor.depth, _SUMMED_PHRASES)
+        wanted = Wanted(depth, acronyms=is_learned, vocabulary=self._postprocessor.vocabulary)
         tally = Tally()
         # Small probabilities of broad keywords add up, so the sums take the wide beam.
         pipeline = Pipeline(replace(self.options, top=_SUMMED_PHRASES), self._pipeline.models)
         for part in self._rank(pipeline, documents, wanted, add_up):
             tally.update(part)
-        return self._naming.keywords(tally, self._naming.labels(tally))[:top]
+        return self._postprocessor.keywords(tally, self._postprocessor.display_forms(tally))[:top]
 
     def _rank(
         self,

@@ -77,7 +77,7 @@ def drop_long_vowel(word: str) -> str:
 
 
 @lru_cache(200_000)
-def label_key(text: str, code: str) -> str:
+def concept_key(text: str, code: str) -> str:
     """The same for labels that differ in case, width, hyphens, spaces or number."""
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace("'s ", " ")
     words = _LABEL_WORDS.findall(plain)

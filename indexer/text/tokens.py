@@ -15,6 +15,8 @@ from indexer.text.languages import Language
 
 
 class Kind(IntEnum):
+    """What part a token can play in a phrase. The order matters: higher is more like a word."""
+
     BLANK = 0
     SENTENCE_END = 1
     PUNCTUATION = 2
@@ -29,6 +31,8 @@ class Kind(IntEnum):
 
 
 class Shape(IntEnum):
+    """A token's capitals or script."""
+
     LOWER = 0
     CAPITALISED = 1
     UPPER = 2
@@ -38,6 +42,8 @@ class Shape(IntEnum):
 
 
 class WordClass(IntEnum):
+    """The parts of speech that tell where a noun phrase begins and ends."""
+
     OTHER = 0
     ADJECTIVE = 1
     NOUN = 2
@@ -61,6 +67,10 @@ TOKEN = np.dtype(
     align=True,
 )
 _pack = struct.Struct("<QQQIiHHBBBx").pack
+# Where the last token's width lies in a run of records, counted from the run's end.
+_WIDTH_SIZE = TOKEN["width"].itemsize
+_WIDTH_START = dict(TOKEN.fields or {})["width"][1] - TOKEN.itemsize
+_WIDTH_END = _WIDTH_START + _WIDTH_SIZE
 ENDINGS = 4096
 _LONGEST_WORD = 48
 _CACHE_SIZE = 300_000
@@ -141,8 +151,8 @@ class SpacedTokenizer:
         if not records:
             return SPACE
         # The last token's width takes in the space after it.
-        width = int.from_bytes(records[-12:-8], "little") + 1
-        return records[:-12] + width.to_bytes(4, "little") + records[-8:]
+        width = int.from_bytes(records[_WIDTH_START:_WIDTH_END], "little") + 1
+        return records[:_WIDTH_START] + width.to_bytes(_WIDTH_SIZE, "little") + records[_WIDTH_END:]
 
     def _pack_word(self, word: str) -> bytes:
         if len(word) > _LONGEST_WORD:

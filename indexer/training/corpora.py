@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import cycle
 
 from indexer.arrays import Array, find
-from indexer.tagging.local import LocalCorpus
 from indexer.tagging.model import Model
+from indexer.tagging.neighbours.local import LocalCorpus
 from indexer.tagging.options import Options
 from indexer.tagging.pipeline import Pipeline
 from indexer.tagging.ranking import Ranking

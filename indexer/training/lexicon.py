@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from indexer.arrays import find
-from indexer.tagging import lexicon as lex
+from indexer.tagging.scoring import lexicon as lex
 from indexer.text.candidates import Candidates
 from indexer.text.document import Document
-from indexer.text.labels import Speller
+from indexer.text.spelling import Speller
 from indexer.text.word_classes import WordClasses
 from indexer.training.gold import Gold, labelled_batches
 

@@ -18,11 +18,11 @@ from indexer.errors import InputError
 from indexer.neural.networks import Networks
 from indexer.neural.pieces import Pieces
 from indexer.tagging import model as files
-from indexer.tagging.lexicon import Lexicon
+from indexer.tagging.candidates.training_neighbours import Precedents
 from indexer.tagging.model import NEUTRAL, KnownPhrases, Model, write_model
 from indexer.tagging.options import Options
-from indexer.tagging.perceptron import Perceptron
-from indexer.tagging.precedents import Precedents
+from indexer.tagging.scoring.lexicon import Lexicon
+from indexer.tagging.scoring.mlp import Mlp
 from indexer.text.document import Document
 from indexer.text.languages import detect_language
 from indexer.training.corpora import staged_batches, varied
@@ -30,7 +30,7 @@ from indexer.training.examples import make_examples
 from indexer.training.generator import WIDTH, fit_generator, learn_pieces, new_generator
 from indexer.training.gold import labelled_batches, split
 from indexer.training.lexicon import Spellings, count_lexicon
-from indexer.training.perceptron import fit_perceptron
+from indexer.training.mlp import fit_mlp
 from indexer.training.pretrained import pretrained_embeddings
 from indexer.training.reranker import RerankerExamples, fit_reranker
 from indexer.training.scorer import Examples, joined, label_blend_examples, scorer_examples
@@ -101,19 +101,19 @@ def _train_neutral(groups: dict[str, list[Document]], folder: Path, work: Path) 
         for code, own in samples.items()
         for found in scorer_examples(varied(own), code, draft)
     )
-    scorer = fit_perceptron("scorer", *joined(examples), (48, 24))
+    scorer = fit_mlp("scorer", *joined(examples), (48, 24))
     arrays = scorer.to_arrays("scorer") | draft.lexicon.to_arrays()
     arrays |= _fit_label_blend(*next(iter(groups.items())), work).to_arrays("label_blend")
     return write_model(folder, description, {files.SCORER: arrays})
 
 
-def _fit_label_blend(language: str, documents: list[Document], work: Path) -> Perceptron:
+def _fit_label_blend(language: str, documents: list[Document], work: Path) -> Mlp:
     """People's labels matter most in a field that the model does not know. So the blend learns on
     the last documents given, over a scorer that has seen only the first."""
     half = len(documents) // 2
     known, new = documents[:half][:_LABEL_BLEND_BASE], documents[half:][-_LABEL_BLEND_DOCUMENTS:]
     base = _train_language(known, work / "base", work, Recipe(language, generator=False))
-    return fit_perceptron("label blend", *joined(label_blend_examples(new, language, base)), (16,))
+    return fit_mlp("label blend", *joined(label_blend_examples(new, language, base)), (16,))
 
 
 def _train_language(documents: list[Document], folder: Path, work: Path, recipe: Recipe) -> Model:
@@ -150,9 +150,7 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
             draft.lexicon = lexicon_without(at)
             yield from scorer_examples(vary(fold[:_SCORER_DOCUMENTS_A_FOLD]), language, draft)
 
-    draft.scorer = fit_perceptron(
-        "scorer", *joined(examples()), (64, 32), base.scorer if base else None
-    )
+    draft.scorer = fit_mlp("scorer", *joined(examples()), (64, 32), base.scorer if base else None)
     draft.lexicon = lexicon_without(0)
     if recipe.generator:
         draft.precedents = _precedents(seen, draft, base)

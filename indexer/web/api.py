@@ -9,16 +9,16 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from indexer import exact_json
-from indexer.engine.curating import current_rules
-from indexer.engine.dialect import Json
-from indexer.engine.progress import is_watched
-from indexer.engine.search import Results
-from indexer.engine.status import read_status
-from indexer.engine.summary import SUMMARY_COLUMNS, summaries, summary_rows
+from indexer.engine.admin.curation import current_rules
+from indexer.engine.admin.status import read_status
+from indexer.engine.client.dialect import Json
+from indexer.engine.rebuild.summaries import SUMMARY_COLUMNS, summaries, summary_rows
+from indexer.engine.search.searcher import Results
+from indexer.engine.store.progress import is_watched
 from indexer.errors import InputError, MissingDocumentError
 from indexer.files.tables import write_table
-from indexer.tagging.curation import rules_to_json
 from indexer.tagging.options import MOST_TOP, Method
+from indexer.tagging.output.curation import rules_to_json
 from indexer.text.document import Document
 from indexer.web.backend import Searching, Served
 

@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 
 from indexer.connection import Connection
-from indexer.engine.replies import ENGINE_ERRORS, describe
+from indexer.engine.client.replies import ENGINE_ERRORS, describe
 from indexer.errors import KpindexError, MissingDocumentError
 from indexer.web import api, pages
 from indexer.web.backend import Backend

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 
 from indexer.connection import Connection
-from indexer.engine.dialect import connect
-from indexer.engine.search import Searcher
-from indexer.engine.state import State
+from indexer.engine.client.dialect import connect
+from indexer.engine.search.searcher import Searcher
+from indexer.engine.store.state import State
 from indexer.errors import InputError
 from indexer.tagging.results import TaggedDocument
 from indexer.tagging.tagger import Tagger

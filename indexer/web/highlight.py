@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import find
-from indexer.engine.search import Hit
+from indexer.engine.search.searcher import Hit
 from indexer.text.batch import TokenBatch, phrase_keys
 from indexer.text.candidates import Candidates
 from indexer.text.cleaning import BOUNDARY

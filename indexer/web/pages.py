@@ -10,12 +10,12 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 
-from indexer.engine.curating import add_rules, current_rules, undo_rule
-from indexer.engine.search import DEEPEST_RESULT, Searcher
-from indexer.engine.status import read_status
+from indexer.engine.admin.curation import add_rules, current_rules, undo_rule
+from indexer.engine.admin.status import read_status
+from indexer.engine.search.searcher import DEEPEST_RESULT, Searcher
 from indexer.errors import InputError
 from indexer.files.vocabularies import read_rules, read_vocabulary
-from indexer.tagging.curation import Rule
+from indexer.tagging.output.curation import Rule
 from indexer.text.document import Document
 from indexer.web.api import Found, Summaries
 from indexer.web.backend import TEXT_LOCK, Searching, Served

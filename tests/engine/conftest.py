@@ -15,10 +15,10 @@ from benchmarks import synthetic
 from indexer.cli.main import kpindex
 from indexer.connection import Connection
 from indexer.demo.servers import private_engine, private_redis
-from indexer.engine.dialect import connect
-from indexer.engine.records import TermIndex
-from indexer.engine.state import State
-from indexer.engine.status import read_status, wait_until_tagged
+from indexer.engine.admin.status import read_status, wait_until_tagged
+from indexer.engine.client.dialect import connect
+from indexer.engine.store.records import TermIndex
+from indexer.engine.store.state import State
 from indexer.supervision import WATCHER, started, worker_command
 
 OURS = ("keyphrases", "keyword_facets", "kpindex")

@@ -15,11 +15,11 @@ import urllib3
 from elasticsearch import Elasticsearch, SSLError, dsl
 
 from benchmarks import synthetic
-from indexer.engine import replies
-from indexer.engine.corpus import like_terms
-from indexer.engine.dialect import Engine, connect
-from indexer.engine.enrolment import Enrolment
-from indexer.engine.hazards import UserIndex, index_hazard
+from indexer.engine.client import replies
+from indexer.engine.client.dialect import Engine, connect
+from indexer.engine.source.safety import UserIndex, index_hazard
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.sync.corpus import like_terms
 from indexer.errors import EngineError
 from indexer.training.generator import WIDTH
 from tests.engine.conftest import System

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from benchmarks import synthetic
 from indexer import Tagger
-from indexer.engine.corpus import IndexCorpus
-from indexer.engine.enrolment import Address
-from indexer.engine.hazards import user_indices
-from indexer.engine.reconcile import reconcile
-from indexer.engine.writing import read_current, write_tags
+from indexer.engine.source.safety import user_indices
+from indexer.engine.store.enrolment import Address
+from indexer.engine.sync.corpus import IndexCorpus
+from indexer.engine.sync.documents import reconcile
+from indexer.engine.sync.writing import read_current, write_tags
 
 REEFS = {"title": "Coral bleaching", "body": "Coral bleaching follows marine heatwaves."}
 

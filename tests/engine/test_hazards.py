@@ -4,11 +4,11 @@ from decimal import Decimal
 import pytest
 
 from benchmarks import synthetic
-from indexer.engine.corpus import IndexCorpus
-from indexer.engine.enrolment import Address
-from indexer.engine.hazards import user_indices
-from indexer.engine.state import ANY
-from indexer.engine.writing import read_current, write_tags
+from indexer.engine.source.safety import user_indices
+from indexer.engine.store.enrolment import Address
+from indexer.engine.store.state import ANY
+from indexer.engine.sync.corpus import IndexCorpus
+from indexer.engine.sync.writing import read_current, write_tags
 from indexer.errors import FormatError, KpindexError
 
 TEXT = synthetic.english(1)

@@ -1,0 +1,1 @@
+"""What an operator does: setup, checks, status, curation and removal."""

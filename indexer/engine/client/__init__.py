@@ -1,0 +1,1 @@
+"""The connection to the engine, and how its replies are read."""

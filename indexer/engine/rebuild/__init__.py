@@ -1,0 +1,1 @@
+"""Rebuilds: new statistics, corpus keywords, facets and summaries."""

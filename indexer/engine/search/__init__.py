@@ -1,0 +1,1 @@
+"""Faceted search over an enrolled index."""

@@ -1,0 +1,1 @@
+"""A user's indices: what they are, whether they are safe to write, and what changed in them."""

@@ -1,0 +1,1 @@
+"""Reading, tagging and writing documents, and cleaning up after deleted ones."""

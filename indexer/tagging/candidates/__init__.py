@@ -1,0 +1,1 @@
+"""Where phrases come from, beyond those that the text spells."""

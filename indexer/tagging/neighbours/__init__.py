@@ -1,0 +1,1 @@
+"""Finding the documents nearest to the one that is being tagged."""

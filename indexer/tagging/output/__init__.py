@@ -1,0 +1,1 @@
+"""From ranked phrases to the tags that people see."""

@@ -1,0 +1,1 @@
+"""The watcher, which notices changes and turns them into tasks for the workers."""
