@@ -55,17 +55,17 @@ _labels = option(
 @shared.engine_options
 def train(output: Path, base: str | None, from_scratch: bool, **given: Any) -> None:
     """Train a model on documents with people's keywords. Run it again to resume."""
-    from indexer.tagging.model import FILES, NEUTRAL, Model, shipped_models
+    from indexer.tagging.model import DESCRIPTION, FILES, NEUTRAL, Model, shipped_models
     from indexer.text.languages import check_language
-    from indexer.training.run import Recipe, by_language
+    from indexer.training.run import CHECKPOINTS, Recipe, by_language
     from indexer.training.run import train as run
 
     from_scratch = bool(from_scratch or given["encoder"] or given["embeddings"])
     if base and from_scratch:
         raise InputError("--base fine-tunes; --from-scratch, --encoder and --embeddings do not")
-    if output.exists() and {path.name for path in output.iterdir()} - {*FILES, "checkpoints"}:
+    if output.exists() and {path.name for path in output.iterdir()} - {*FILES, CHECKPOINTS}:
         raise InputError(f"{output} holds other files; give a new folder")
-    if (output / FILES[0]).exists():
+    if (output / DESCRIPTION).exists():
         raise InputError(f"{output} already holds a model; give a new folder, or delete it first")
     language = NEUTRAL if given["language"] == NEUTRAL else check_language(given["language"])
     start = (shipped_models().get(base) or Model(Path(base))) if base else None
@@ -112,7 +112,9 @@ def evaluate(methods: tuple[str, ...], as_json: bool, **given: Any) -> None:
     from indexer.tagging.model import choose_models
 
     names = [name.strip() for listed in methods for name in listed.split(",")] or list(METHODS)
-    options, models, reports = shared.options_of(given), choose_models(given["model"]), []
+    options = shared.options_of(given)
+    models = choose_models(given["model"])
+    reports = []
     for report in compare(shared.documents_of(given), names, options, models):
         reports.append(report)
         if as_json:

@@ -6,16 +6,22 @@ import numpy as np
 
 from indexer.arrays import Array
 
-# Each opinion is 0 where there is none. written is the decoder's probability; spotted is the
-# encoder's logit above LEAST_SPOTTED; the rest are the precedents' share, number and likeness.
-OPINIONS = ("written", "spotted", "voted", "voters", "closest")
+# The opinions that may be held of a proposed phrase. Each is 0 where there is none.
+DECODER_PROBABILITY = "decoder probability"
+SPAN_LOGIT = "span logit"  # the encoder's, measured up from LEAST_SPAN_LOGIT
+VOTE_SHARE = "vote share"  # among the nearest training documents
+VOTERS = "voters"  # how many of those had the phrase as a label
+CLOSEST_VOTER = "closest voter"  # the similarity of the nearest one that did
+OPINIONS = (DECODER_PROBABILITY, SPAN_LOGIT, VOTE_SHARE, VOTERS, CLOSEST_VOTER)
+LEAST_SPAN_LOGIT = -7.0
+
+# Term records store these bytes, so a change of layout needs a new version of their format.
 PROPOSAL = np.dtype([("key", "<i8"), *((name, "<f2") for name in OPINIONS)])
-LEAST_SPOTTED = -7.0
 
 
 @dataclass(frozen=True, slots=True)
 class Generated:
-    """Proposed phrases in order of key, and the document's dense vector in int8."""
+    """What the networks made of a document: PROPOSAL rows in order of key, and its int8 vector."""
 
     proposals: Array
     dense: Array
@@ -23,7 +29,11 @@ class Generated:
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
-    """address tells a document from its neighbours. labels maps keys to people's keywords."""
+    """The part of a document's tagging that stays true when the corpus changes.
+
+    address tells the document from its neighbours. terms is its term vector. labels holds the
+    keywords that people gave it, by term key.
+    """
 
     address: str
     language: str

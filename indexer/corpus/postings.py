@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from indexer.arrays import Array, KeyIndex, best_first
 from indexer.corpus.statistics import Statistics
-from indexer.corpus.vectors import Terms
+from indexer.corpus.vectors import Terms, owners
 from indexer.corpus.weights import Weights, telling_terms
 
 _DOCUMENTS_A_TERM = 100
@@ -17,8 +17,10 @@ _CHUNK = 5000
 
 
 class Postings:
+    """An inverted index: for each term, some documents that hold it and its weight in each."""
+
     def __init__(self, keys: Array, term: Array, document: Array, weight: Array, documents: int):
-        """A row for each pair of a document and a term, by its place in keys, in order of term."""
+        """term, document and weight list the postings, sorted by term: a position in keys."""
         self.index = KeyIndex(keys)
         self._matrix = _rows(term, document, weight, (len(keys), documents))
 
@@ -28,7 +30,8 @@ class Postings:
         parts = []
         for start in range(0, len(vectors), _CHUNK):
             weights = Weights(Terms.of_vectors(vectors[start : start + _CHUNK]), statistics)
-            top, unit = telling_terms(weights, _TERMS_A_DOCUMENT), weights.unit_above(2)
+            top = telling_terms(weights, _TERMS_A_DOCUMENT)
+            unit = weights.unit_above(2)
             parts.append((weights.terms.key[top], weights.terms.document[top] + start, unit[top]))
         key, document, weight = map(np.concatenate, zip(*parts, strict=True))
         keys, term = np.unique(key, return_inverse=True)
@@ -38,9 +41,13 @@ class Postings:
     def search(
         self, query: Array, key: Array, weight: Array, queries: int, size: int
     ) -> tuple[Array, Array, Array]:
-        """From terms in order of query: each query's best documents, and their scores."""
+        """The best size documents for each query, as arrays of query, document and score.
+
+        query, key and weight list the terms of all the queries, sorted by query.
+        """
         term = self.index.find(key)
-        known, shape = term >= 0, (queries, self._matrix.shape[0])
+        known = term >= 0
+        shape = (queries, self._matrix.shape[0])
         matches = _rows(query[known], term[known], weight[known], shape) @ self._matrix
         best = [
             start + np.argpartition(matches.data[start:stop], -size)[-size:]
@@ -49,10 +56,11 @@ class Postings:
             for start, stop in pairwise(matches.indptr.tolist())
         ]
         at = np.concatenate(best)
-        found_for = np.repeat(np.arange(queries), [len(part) for part in best])
+        found_for = owners(best)
         return found_for, matches.indices[at], matches.data[at].astype(float)
 
 
 def _rows(row: Array, column: Array, values: Array, shape: tuple[int, int]) -> csr_array:
+    """A sparse matrix from entries that are sorted by row."""
     bounds = np.append(0, np.cumsum(np.bincount(row, minlength=shape[0]))).astype(np.int32)
     return csr_array((values.astype(np.float32), column.astype(np.int32), bounds), shape)

@@ -16,10 +16,11 @@ COMPARED_DOCUMENTS = 3000
 
 
 class Comparison:
-    """Some documents against others, over the terms that the first ones hold."""
+    """Compares our own documents with some others, over the terms that our own hold."""
 
     def __init__(self, own: Weights, others: Weights) -> None:
-        self._own, self._others = own, others
+        self._own = own
+        self._others = others
         keys, self._own_column = np.unique(own.terms.key, return_inverse=True)
         self._width = len(keys)
         column = KeyIndex(keys).find(others.terms.key)
@@ -27,7 +28,7 @@ class Comparison:
         self._shared_column = column[self._shared]
 
     def similarities(self) -> Array:
-        """Eq. 1, own by others."""
+        """Eq. 1, with a row for each own document and a column for each other."""
         return self.cosines(self._own.unit, self._others.unit)
 
     def cosines(self, own: Array, others: Array) -> Array:
@@ -40,7 +41,8 @@ class Comparison:
 
         The document itself always counts, with a similarity of 1.
         """
-        terms, importance = self._own.terms, self._own.importance
+        terms = self._own.terms
+        importance = self._own.importance
         shape = terms.documents, self._others.terms.documents
         neighbours = csr_array((similarity, column, group_bounds(row, shape[0])), shape)
         support = neighbours @ self._others_matrix(self._others.importance)
@@ -66,7 +68,8 @@ def choose_min_count(vectors: Sequence[Array], statistics: Statistics) -> int:
         return 1
     own = Weights(Terms.of_vectors(vectors[:_QUERIES]), statistics)
     others = Weights(Terms.of_vectors(vectors[:COMPARED_DOCUMENTS]), statistics)
-    comparison, whole = Comparison(own, others), own.unit_above(1)
+    comparison = Comparison(own, others)
+    whole = own.unit_above(1)
 
     def criterion(threshold: int) -> float:
         cosines = comparison.cosines(whole, others.unit_above(threshold))

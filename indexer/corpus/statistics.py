@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -10,15 +11,28 @@ from safetensors.numpy import load, save
 
 from indexer.arrays import Array, KeyIndex, run_starts, sum_by_key, take_or_zero
 from indexer.corpus.analysis import Analysis
-from indexer.corpus.vectors import join_vectors, keys_and_counts
+from indexer.corpus.vectors import KEY_SHIFT, in_title, join_vectors, keys_and_counts, stands_alone
 
 SAMPLE_SIZE = 100_000
-DOCUMENTS, OCCURRENCES, IN_TITLES, STANDING_ALONE, ASSIGNED = range(5)
+
+
+class TermCount(IntEnum):
+    """The columns of Statistics.counts, in their stored order."""
+
+    DOCUMENTS = 0  # that spell the term
+    OCCURRENCES = 1
+    IN_TITLES = 2  # documents with it in their title
+    STANDING_ALONE = 3  # documents in which it occurs with no content word beside it
+    ASSIGNED = 4  # documents that have it as a label, under a key that scope_mask has changed
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """counts has a row for each key. Terms seen min_count times form the similarity vocabulary."""
+    """A table of term counts, with a row for each key and a column for each TermCount.
+
+    labelled is how many of the documents have labels. The terms that occur at least min_count
+    times form the similarity vocabulary.
+    """
 
     documents: int
     labelled: int
@@ -28,17 +42,29 @@ class Statistics:
 
     @classmethod
     def count(cls, analyses: Sequence[Analysis]) -> "Statistics":
-        # A label is an entry with a count of zero.
-        assigned = [(key ^ scope_mask(a.scope)) << 16 for a in analyses for key in a.labels]
-        entries = join_vectors([*(a.terms for a in analyses), np.array(assigned, np.uint64)])
+        # A label joins the terms as an entry with a count of zero.
+        labels = [
+            (key ^ scope_mask(analysis.scope)) << KEY_SHIFT
+            for analysis in analyses
+            for key in analysis.labels
+        ]
+        vectors = [analysis.terms for analysis in analyses]
+        entries = join_vectors([*vectors, np.array(labels, np.uint64)])
         entries.sort()
-        keys, count = keys_and_counts(entries)
-        marks = entries.astype(np.uint8)
+        keys, occurrences = keys_and_counts(entries)
+        per_entry = {
+            TermCount.DOCUMENTS: occurrences > 0,
+            TermCount.OCCURRENCES: occurrences,
+            TermCount.IN_TITLES: in_title(entries),
+            TermCount.STANDING_ALONE: stands_alone(entries),
+            TermCount.ASSIGNED: occurrences == 0,
+        }
         starts = run_starts(keys)
-        counts = np.empty((len(starts), 5), np.int32)
-        for at, column in enumerate([count > 0, count, marks >> 1 & 1, marks & 1, count == 0]):
-            counts[:, at] = np.add.reduceat(column, starts, dtype=np.int32)
-        return cls(len(analyses), sum(bool(a.labels) for a in analyses), keys[starts], counts)
+        counts = np.empty((len(starts), len(TermCount)), np.int32)
+        for column, values in per_entry.items():
+            counts[:, column] = np.add.reduceat(values, starts, dtype=np.int32)
+        labelled = sum(bool(analysis.labels) for analysis in analyses)
+        return cls(len(analyses), labelled, keys[starts], counts)
 
     @classmethod
     def merge(cls, parts: Sequence["Statistics"]) -> "Statistics":
@@ -49,8 +75,10 @@ class Statistics:
         return cls(sum(p.documents for p in parts), sum(p.labelled for p in parts), keys, counts)
 
     def pruned(self) -> "Statistics":
-        """Without the terms seen once: most of the table, and what a missing row stands for."""
-        kept = (self.counts[:, OCCURRENCES] > 1) | (self.counts[:, ASSIGNED] > 0)
+        """Drop the terms seen once, which are most of the table. A missing row stands for one."""
+        kept = (self.counts[:, TermCount.OCCURRENCES] > 1) | (
+            self.counts[:, TermCount.ASSIGNED] > 0
+        )
         return replace(self, keys=self.keys[kept], counts=self.counts[kept])
 
     @cached_property
@@ -64,7 +92,7 @@ class Statistics:
         """ln(N / df). A lone document has no idf, so there all terms weigh alike."""
         if self.documents < 2:
             return np.ones(len(counts))
-        return np.asarray(np.log(self.documents / np.maximum(counts[:, DOCUMENTS], 1)))
+        return np.asarray(np.log(self.documents / np.maximum(counts[:, TermCount.DOCUMENTS], 1)))
 
     def to_bytes(self) -> bytes:
         totals = np.array([self.documents, self.labelled, self.min_count])
@@ -78,5 +106,5 @@ class Statistics:
 
 
 def scope_mask(scope: str) -> int:
-    """Mixed into a keyword's key, so that each tenant's labels are counted apart."""
+    """Mixed into a label's key, so that each tenant's labels are counted apart."""
     return zlib.crc32(scope.encode(errors="replace"))

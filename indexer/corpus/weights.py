@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from indexer.arrays import Array, best_first
-from indexer.corpus.statistics import DOCUMENTS, OCCURRENCES, Statistics
+from indexer.corpus.statistics import Statistics, TermCount
 from indexer.corpus.vectors import Terms
 
 
 @dataclass(frozen=True)
 class Weights:
+    """How much each term of some documents weighs, given the corpus's statistics."""
+
     terms: Terms
     statistics: Statistics
     weighting: str = "log1p"
@@ -27,7 +29,7 @@ class Weights:
 
     @cached_property
     def importance(self) -> Array:
-        """xi."""
+        """xi of Eq. 2: idf times the weighted count, normalised within each document."""
         frequency = self.terms.count.astype(float)
         if self.weighting != "normal":
             frequency = np.log(frequency) if self.weighting == "log" else np.log1p(frequency)
@@ -39,7 +41,7 @@ class Weights:
 
     def unit_above(self, min_count: int) -> Array:
         """tf-idf of unit length over the terms that the corpus holds min_count times (Eq. 3)."""
-        is_kept = np.maximum(self.counts[:, OCCURRENCES], 1) >= min_count
+        is_kept = np.maximum(self.counts[:, TermCount.OCCURRENCES], 1) >= min_count
         return self._normalised(self.idf * self.terms.count * is_kept, "l2")
 
     def _normalised(self, values: Array, norm: str) -> Array:
@@ -52,7 +54,7 @@ class Weights:
 
 def telling_terms(weights: Weights, limit: int) -> Array:
     """Each document's heaviest terms, of those that another document may share."""
-    is_shared = (weights.counts[:, DOCUMENTS] > 1) | (weights.statistics.documents < 2)
+    is_shared = (weights.counts[:, TermCount.DOCUMENTS] > 1) | (weights.statistics.documents < 2)
     shared = np.flatnonzero(is_shared)
     heaviness = weights.idf[shared] * weights.terms.count[shared]
     return np.asarray(shared[best_first(weights.terms.document[shared], heaviness, limit)])

@@ -16,7 +16,7 @@ from indexer.tagging.options import Options
 from indexer.tagging.output.postprocessing import PostProcessor
 from indexer.tagging.pipeline import Pipeline, Wanted
 from indexer.tagging.results import TaggedDocument
-from indexer.tagging.scoring.lexicon import ASSIGNED
+from indexer.tagging.scoring.lexicon import PhraseCount
 from indexer.text.batch import TokenBatch
 from indexer.text.document import Document
 from indexer.text.tokens import Kind
@@ -35,8 +35,11 @@ _DEPTH = 100
 
 @dataclass(frozen=True)
 class Report:
-    """measures are percentages; intervals are at 95%. The last two describe the top five:
-    their mean length, and how many training documents had each as a keyword, on average."""
+    """How one method did. measures are percentages, and intervals are at 95%.
+
+    words and training_frequency are means over each document's top five phrases: a phrase's
+    length, and how many training documents had it as a label.
+    """
 
     method: str
     measures: dict[str, float]
@@ -51,7 +54,7 @@ def compare(
     options: Options,
     models: Mapping[str, Model],
 ) -> Iterator[Report]:
-    """The documents' labels are hidden from the methods."""
+    """A report on each of the named METHODS, none of which sees the documents' labels."""
     if unknown := [name for name in methods if name not in METHODS]:
         raise InputError(f"no method {unknown[0]!r}; choose from {', '.join(METHODS)}")
     if not any(document.labels for document in documents):
@@ -63,7 +66,8 @@ def compare(
         chosen = replace(
             options, method=METHODS[name].method, reranker=METHODS[name].reranker, top=_DEPTH
         )
-        pipeline, postprocessor = Pipeline(chosen, models), PostProcessor(chosen)
+        pipeline = Pipeline(chosen, models)
+        postprocessor = PostProcessor(chosen)
         if chosen.method not in analysed:
             analysed[chosen.method] = pipeline.analyse(hidden, addresses)
         analyses = analysed[chosen.method]
@@ -71,7 +75,8 @@ def compare(
         results = pipeline.rank(
             hidden, analyses, corpus, Wanted(postprocessor.depth, acronyms=chosen.is_learned)
         )
-        tally, columns = Tally(), defaultdict(list)
+        tally = Tally()
+        columns = defaultdict(list)
         for document, result in zip(documents, results, strict=True):
             postprocessor.add_to(tally, result)
             result.details = postprocessor.tags(result.details, result.language, {})
@@ -86,10 +91,13 @@ def compare(
         intervals = {
             measure: bootstrap_interval(np.array(values)) for measure, values in columns.items()
         }
-        yield Report(name, measures, intervals, *_character(results, pipeline))
+        words, training_frequency = _length_and_frequency(results, pipeline)
+        yield Report(name, measures, intervals, words, training_frequency)
 
 
-def _character(results: Sequence[TaggedDocument], pipeline: Pipeline) -> tuple[float, float]:
+def _length_and_frequency(
+    results: Sequence[TaggedDocument], pipeline: Pipeline
+) -> tuple[float, float]:
     by_language: defaultdict[str, list[str]] = defaultdict(list)
     for result in results:
         by_language[result.language] += result.keyphrases[:5]
@@ -98,6 +106,6 @@ def _character(results: Sequence[TaggedDocument], pipeline: Pipeline) -> tuple[f
         tokens = TokenBatch.from_phrases(phrases, language)
         words += int((tokens.kind >= Kind.STOP).sum())
         counts = pipeline.model_for(language).lexicon.phrases.lookup(tokens.whole_keys())
-        frequency += float(counts[ASSIGNED].sum())
+        frequency += float(counts[PhraseCount.ASSIGNED].sum())
     total = max(1, sum(map(len, by_language.values())))
     return words / total, frequency / total

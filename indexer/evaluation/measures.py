@@ -30,8 +30,12 @@ def distinct_forms(phrases: Iterable[str]) -> list[str]:
 
 
 def document_measures(document: Document, predicted: Sequence[str]) -> dict[str, float]:
-    """Precision divides by k even if fewer phrases were given. Undefined measures are left out."""
-    gold, ranked = set(distinct_forms(document.labels)), distinct_forms(predicted)
+    """How well the predicted phrases match the document's labels.
+
+    Precision divides by k even if fewer phrases were given. Undefined measures are left out.
+    """
+    gold = set(distinct_forms(document.labels))
+    ranked = distinct_forms(predicted)
     if not gold:
         return {}
     text = "|".join(normal_form(passage.text) for passage in document.passages)
@@ -52,7 +56,7 @@ def document_measures(document: Document, predicted: Sequence[str]) -> dict[str,
 
 
 def corpus_measures(documents: Iterable[Document], keywords: Iterable[str]) -> dict[str, float]:
-    """Kaneda et al.'s, in which recall weighs a keyword by the documents that carry it."""
+    """The measures of Kaneda et al. Recall weighs a keyword by the documents that carry it."""
     carriers = Counter(form for document in documents for form in distinct_forms(document.labels))
     weights = np.array([carriers[form] for form in distinct_forms(keywords)] or [0])
     precision = np.cumsum(weights > 0) / np.arange(1, len(weights) + 1)
@@ -66,7 +70,7 @@ def corpus_measures(documents: Iterable[Document], keywords: Iterable[str]) -> d
 
 
 def bootstrap_interval(values: Array) -> tuple[float, float]:
-    """95%, for the mean."""
+    """A 95% confidence interval for the mean of the values."""
     random = np.random.default_rng(0)
     means = [random.choice(values, len(values)).mean() for _ in range(_RESAMPLES)]
     low, high = np.percentile(means, [2.5, 97.5])

@@ -12,7 +12,7 @@ from indexer.text.tokens import RecordCache
 
 PAD, UNKNOWN, START, END = range(4)
 _MOST_PIECES_A_WORD = 12
-_ENDS_WORD = 1 << 30
+_ENDS_WORD = 1 << 30  # a bit that is set on each word's last piece
 
 
 def _plain(word: str) -> str:
@@ -20,6 +20,8 @@ def _plain(word: str) -> str:
 
 
 class Pieces:
+    """A SentencePiece model, which turns words into numbered pieces and back."""
+
     def __init__(self, model: bytes) -> None:
         self.model = model
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)

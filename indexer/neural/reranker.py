@@ -6,14 +6,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from indexer.neural.config import PUBLISHED_SHORTLIST
+
 PHRASE_PIECES = 6
-PUBLISHED_CANDIDATES = 20
 _WIDTH = 96
+_RANK_WIDTH = 10
+_MEANING_WIDTH = 16
+_MESSAGE_WIDTH = 32
+_RELATIONS = 6
+_CONTEXTS = 4
 
 
 @dataclass(frozen=True)
 class Shortlists:
-    """Padded to documents x phrases, each document's phrases in first-stage order."""
+    """A reranker's input, with a row for each document and its phrases in first-stage order.
+
+    prior is each phrase's first-stage probability, and dense is each document's vector.
+    """
 
     features: Tensor
     prior: Tensor
@@ -36,22 +45,28 @@ def _above(values: Tensor) -> Tensor:
     return functional.pad(pooled, (0, 0, 1, -1))
 
 
-class PublishedReranker(nn.Module):
-    """A Bi-LSTM over the target's words, after the pooled higher phrases if sees_higher."""
+class PublishedNetwork(nn.Module):
+    """Scores a phrase from its rank, and from a Bi-LSTM that reads its pieces.
+
+    With sees_higher (tar-high-rank), the Bi-LSTM first reads the max-pool of the pieces of all
+    the phrases ranked higher.
+    """
 
     def __init__(self, width: int, sees_higher: bool) -> None:
         super().__init__()
         self.sees_higher = sees_higher
         self.lstm = nn.LSTM(width, _WIDTH, batch_first=True, bidirectional=True)
-        self.rank_embedding = nn.Embedding(PUBLISHED_CANDIDATES, 10)
-        self.output = nn.Linear(2 * _WIDTH + 10, 1)
+        self.rank_embedding = nn.Embedding(PUBLISHED_SHORTLIST, _RANK_WIDTH)
+        self.output = nn.Linear(2 * _WIDTH + _RANK_WIDTH, 1)
 
     def forward(self, lists: Shortlists, piece_vectors: Tensor) -> Tensor:
-        words, is_piece = piece_vectors[lists.pieces], lists.pieces > 0
+        words = piece_vectors[lists.pieces]
+        is_piece = lists.pieces > 0
         lengths = is_piece.sum(2).clamp(min=1)
         if self.sees_higher:
             higher = _above(words.masked_fill(~is_piece[..., None], -2).amax(2))
-            words, lengths = torch.cat([higher[:, :, None], words], 2), lengths + 1
+            words = torch.cat([higher[:, :, None], words], 2)
+            lengths = lengths + 1
         packed = nn.utils.rnn.pack_padded_sequence(
             words.flatten(0, 1), lengths.flatten().cpu(), batch_first=True, enforce_sorted=False
         )
@@ -60,8 +75,8 @@ class PublishedReranker(nn.Module):
         return torch.squeeze(self.output(torch.cat([read, ranks], 2)), 2)
 
 
-class SetReranker(nn.Module):
-    """Sees each phrase's evidence, the document, the phrases above and those that overlap it."""
+class SetNetwork(nn.Module):
+    """Corrects a phrase's prior from its features, its document, and the phrases beside it."""
 
     centre: Tensor
     scale: Tensor
@@ -70,21 +85,27 @@ class SetReranker(nn.Module):
         super().__init__()
         self.register_buffer("centre", torch.zeros(features))
         self.register_buffer("scale", torch.ones(features))
-        self.phrase_meaning = nn.Linear(width, 16)
-        self.document_meaning = nn.Linear(width, 16)
-        self.alone = nn.Sequential(nn.Linear(features + 22, _WIDTH), nn.SiLU())
-        self.message = nn.Linear(_WIDTH, 32)
-        self.together = nn.Sequential(nn.Linear(_WIDTH + 4 * 32, 64), nn.SiLU(), nn.Linear(64, 1))
+        self.phrase_meaning = nn.Linear(width, _MEANING_WIDTH)
+        self.document_meaning = nn.Linear(width, _MEANING_WIDTH)
+        self.alone = nn.Sequential(
+            nn.Linear(features + _RELATIONS + _MEANING_WIDTH, _WIDTH), nn.SiLU()
+        )
+        self.message = nn.Linear(_WIDTH, _MESSAGE_WIDTH)
+        self.together = nn.Sequential(
+            nn.Linear(_WIDTH + _CONTEXTS * _MESSAGE_WIDTH, 64), nn.SiLU(), nn.Linear(64, 1)
+        )
 
     def forward(self, lists: Shortlists, piece_vectors: Tensor) -> Tensor:
-        pieces, shape = lists.pieces, lists.prior.shape
+        pieces = lists.pieces
+        shape = lists.prior.shape
         mean = functional.embedding_bag(pieces.flatten(0, 1), piece_vectors, padding_idx=0)
         meaning = functional.normalize(mean.view(*shape, -1), dim=2)
         # Weighing others by their prior makes a longer shortlist change little.
         other = (lists.prior * lists.is_real)[:, None] * (1 - torch.eye(shape[1]).to(meaning))
         likeness = meaning @ meaning.transpose(1, 2)
         shared = _shared_share(pieces)
-        inside, around = (shared == 1) * other, (shared == 1).transpose(1, 2) * other
+        inside = (shared == 1) * other
+        around = (shared == 1).transpose(1, 2) * other
         relations = [
             (likeness * other).sum(2) / (other.sum(2) + 0.1),
             likeness.tril(-1).amax(2),
@@ -113,9 +134,3 @@ def _shared_share(pieces: Tensor) -> Tensor:
     holds = torch.zeros(*pieces.shape[:2], flat.shape[1], device=pieces.device)
     holds.scatter_(2, slot, (pieces > 0).float())
     return holds @ holds.transpose(1, 2) / holds.sum(2, keepdim=True).clamp(min=1)
-
-
-def new_reranker(name: str, width: int, features: int) -> nn.Module:
-    if name == "set":
-        return SetReranker(width, features)
-    return PublishedReranker(width, sees_higher=name == "tar-high-rank")

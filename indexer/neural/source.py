@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 import torch
@@ -16,17 +17,34 @@ from indexer.text.tokens import Kind
 OPENING_TOKENS = 260
 MOST_TOKENS = 380
 PADDING_STEP = 16
-# Position, title and place in the word, three counts, three title marks, shape.
-FEATURE_SIZES = (16, 4, 8, 6, 6, 8, 6)
-SHAPE_COLUMN = 6
+# What the generator is told of each piece, with how many values each feature takes.
+# A pair is two content words in a row. The order is that of the generator's weights.
+TOKEN_FEATURES = {
+    "position": 16,
+    "in title, inside a word": 4,
+    "word's count": 8,
+    "count of the pair that it opens": 6,
+    "count of the pair that it closes": 6,
+    "word and pairs in a title": 8,
+    "shape": 6,
+}
+FEATURE_COLUMN = {name: column for column, name in enumerate(TOKEN_FEATURES)}
 _COUNT_STEPS = np.array([2, 3, 4, 5, 6, 8, 12])
 _POSITION_STEPS = np.array([1, 3, 6, 10, 15, 22, 30, 40, 55, 75, 100, 130, 170, 220, 300])
 
 
+class SpanColumn(IntEnum):
+    """The columns of Source.spans."""
+
+    FIRST_PIECE = 0
+    LAST_PIECE = 1
+    TOKENS = 2
+    CANDIDATE = 3  # a position in Source.keys
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
-    """One document. spans has a row for each candidate's occurrence: first piece, last piece,
-    tokens, and the candidate's index in keys."""
+    """One document as the generator reads it. spans has a row for each candidate's occurrence."""
 
     pieces: Array
     features: Array
@@ -40,7 +58,7 @@ class Source:
 
 @dataclass(frozen=True)
 class SourceBatch:
-    """Padded tensors. Spans index the flattened pieces and the joined keys."""
+    """Several sources as padded tensors. Spans index the flattened pieces and the joined keys."""
 
     pieces: torch.Tensor
     features: torch.Tensor
@@ -51,16 +69,20 @@ class SourceBatch:
     def join(cls, sources: Sequence[Source], device: torch.device) -> "SourceBatch":
         length = max(source.padded_length for source in sources)
         pieces = np.zeros((len(sources), length), np.int64)
-        features = np.zeros((len(sources), length, len(FEATURE_SIZES)), np.int64)
-        spans, key_count = [], 0
+        features = np.zeros((len(sources), length, len(TOKEN_FEATURES)), np.int64)
+        spans = []
+        key_count = 0
         for row, source in enumerate(sources):
             pieces[row, : len(source.pieces)] = source.pieces
             features[row, : len(source.pieces)] = source.features
             spans.append(source.spans + np.array([row * length, row * length, 0, key_count]))
             key_count += len(source.keys)
-        arrays = pieces, features, np.concatenate(spans)
-        on_device = [torch.from_numpy(array).to(device) for array in arrays]
-        return cls(on_device[0], on_device[1], on_device[2], key_count)
+        return cls(
+            pieces=torch.from_numpy(pieces).to(device),
+            features=torch.from_numpy(features).to(device),
+            spans=torch.from_numpy(np.concatenate(spans)).to(device),
+            key_count=key_count,
+        )
 
 
 def read_sources(candidates: Candidates, pieces: Pieces) -> list[Source]:
@@ -69,13 +91,15 @@ def read_sources(candidates: Candidates, pieces: Pieces) -> list[Source]:
     spans = zip(tokens.start[chosen].tolist(), tokens.end[chosen].tolist(), strict=True)
     ids, word_bounds = pieces.encode([tokens.text[start:end] for start, end in spans])
     features = np.repeat(_token_features(tokens, chosen), np.diff(word_bounds), axis=0)
-    features[:, 1] += 1
-    features[word_bounds[:-1], 1] -= 1
+    is_inside_word = np.ones(len(features), bool)
+    is_inside_word[word_bounds[:-1]] = False
+    features[:, FEATURE_COLUMN["in title, inside a word"]] += is_inside_word
     piece_bounds = word_bounds[group_bounds(tokens.document[chosen], len(tokens.documents))]
 
     place = np.full(len(tokens), -1)
     place[chosen] = np.arange(len(chosen))
-    first, last = place[candidates.first], place[candidates.first + candidates.size - 1]
+    first = place[candidates.first]
+    last = place[candidates.first + candidates.size - 1]
     is_read = (first >= 0) & (last - first == candidates.size - 1)
     rows, index = np.unique(candidates.row[is_read], return_inverse=True)
     document = candidates.document[rows][index]
@@ -119,13 +143,15 @@ def _digest(candidates: Candidates) -> Array:
 
 
 def _token_features(tokens: TokenBatch, chosen: Array) -> Array:
-    document, in_title = tokens.document[chosen], tokens.in_title[chosen]
+    document = tokens.document[chosen]
+    in_title = tokens.in_title[chosen]
     stem = tokens.stem_key[chosen]
     is_content = tokens.kind[chosen] >= Kind.CONNECTOR
     is_pair = is_content & np.roll(is_content, -1)
     pair = (stem * 31 + np.roll(stem, -1)) & (2**KEY_BITS - 1)
 
     def recurrence(key: Array, counts: Array) -> tuple[Array, Array]:
+        """How often each key occurs in its document, in steps, and whether a title has it."""
         group = np.unique(identities(document, key), return_inverse=True)[1]
         count = np.bincount(group, counts)[group] * counts
         in_a_title = (np.bincount(group, in_title)[group] > 0) & counts
@@ -134,13 +160,14 @@ def _token_features(tokens: TokenBatch, chosen: Array) -> Array:
     word_count, word_in_title = recurrence(stem, is_content)
     pair_count, pair_in_title = recurrence(pair, is_pair)
     pair_count = np.minimum(pair_count, 5)
-    columns = [
-        np.searchsorted(_POSITION_STEPS, rank_in_group(document), "right"),
-        2 * in_title,
-        word_count,
-        pair_count,
-        np.roll(pair_count, 1),
-        word_in_title + 2 * pair_in_title + 4 * np.roll(pair_in_title, 1),
-        tokens.shape[chosen],
-    ]
-    return np.column_stack(columns).astype(np.uint8)
+    pairs_in_title = 2 * pair_in_title + 4 * np.roll(pair_in_title, 1)
+    columns = {
+        "position": np.searchsorted(_POSITION_STEPS, rank_in_group(document), "right"),
+        "in title, inside a word": 2 * in_title,  # read_sources adds the lower bit
+        "word's count": word_count,
+        "count of the pair that it opens": pair_count,
+        "count of the pair that it closes": np.roll(pair_count, 1),
+        "word and pairs in a title": word_in_title + pairs_in_title,
+        "shape": tokens.shape[chosen],
+    }
+    return np.column_stack([columns[name] for name in TOKEN_FEATURES]).astype(np.uint8)

@@ -5,74 +5,79 @@ import json
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from indexer.arrays import Array, find
+from indexer.arrays import Array
 from indexer.errors import FormatError, InputError
+from indexer.tagging.candidates.known_phrases import KnownPhrases
+from indexer.tagging.model_format import (
+    ModelDescription,
+    description_from_json,
+    description_to_json,
+    shipped_description,
+)
 from indexer.tagging.scoring.lexicon import Lexicon
 from indexer.tagging.scoring.mlp import Mlp
 
 if TYPE_CHECKING:
     from indexer.neural.networks import Networks
-    from indexer.tagging.candidates.training_neighbours import Precedents
+    from indexer.tagging.candidates.training_neighbours import TrainingDocuments
 
-FORMAT = 1
-NEUTRAL = "neutral"
+NEUTRAL = "neutral"  # in place of a language, for the model that serves those with none
 SHIPPED = Path(__file__).parent.parent / "models"
-DESCRIPTION, SCORER, PHRASES = "model.json", "scorer.safetensors", "phrases.safetensors"
-NETWORKS, PIECES = "networks.safetensors", "pieces.model"
+DESCRIPTION = "model.json"
+SCORER = "scorer.safetensors"  # the scorer, the lexicon and any label blend
+PHRASES = "phrases.safetensors"  # the known phrases and the training documents' sketches
+NETWORKS = "networks.safetensors"  # the generator and the rerankers
+PIECES = "pieces.model"
 FILES = (DESCRIPTION, SCORER, PHRASES, NETWORKS, PIECES)
-
-
-class KnownPhrases:
-    """The keywords that may be given to a document that never spells them, with their labels."""
-
-    def __init__(self, stored: Mapping[str, Array]) -> None:
-        self.keys = stored["keys"]
-        self.labels = stored["labels"].tobytes().decode().split("\n")
-
-    @staticmethod
-    def to_arrays(labels: Mapping[int, str]) -> dict[str, Array]:
-        keys = sorted(labels)
-        text = "\n".join(labels[key] for key in keys).encode(errors="replace")
-        return {"keys": np.array(keys, np.int64), "labels": np.frombuffer(text, np.uint8)}
-
-    def labels_of(self, keys: Array) -> list[str]:
-        return [self.labels[at] for at in find(self.keys, keys).tolist()]
+_ID_LENGTH = 20
 
 
 class Model:
-    """Each part is read when it is first needed."""
+    """A trained model for one language. Each part is read from its folder when first needed."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, pinned_id: str | None = None) -> None:
+        """A copy that an enrolment has pinned keeps pinned_id, whichever release gave it that."""
         self.folder = folder
+        self._pinned_id = pinned_id
         try:
-            self.description: dict[str, Any] = json.loads((folder / DESCRIPTION).read_bytes())
-            version = self.description["format"]
-        except (OSError, ValueError, KeyError, TypeError) as error:
+            stored = json.loads((folder / DESCRIPTION).read_bytes())
+            version = stored.pop("format")
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{folder} is not a model: give a folder from kpindex train"
             ) from error
-        if version != FORMAT:
-            raise FormatError(f"{folder} has model format {version}; upgrade keyphrase-indexer")
-        self.id: str = self.description["id"]
-        self.language: str = self.description["language"]
-        self.noun_phrase_lean: float = self.description.get("noun_phrase_lean", 0)
-        self.has_generator = "generator" in self.description
-
-    def read(self, name: str) -> dict[str, Array]:
-        try:
-            return load_file(self.folder / name)
-        except (OSError, SafetensorError) as error:
-            raise InputError(f"{self.folder / name} is missing or damaged: {error}") from error
+        if folder.parent == SHIPPED:
+            self.description = shipped_description(stored)
+        else:
+            self.description = description_from_json(stored, version, f"the model {folder}")
+        self.language = self.description.language
+        self.has_generator = self.description.generator is not None
 
     @cached_property
-    def _scorer_file(self) -> dict[str, Array]:
-        return self.read(SCORER)
+    def id(self) -> str:
+        """A digest of all the model's files. Tagging files never asks for it."""
+        if self._pinned_id:
+            return self._pinned_id
+        digest = hashlib.sha256()
+        for name in FILES:
+            if (self.folder / name).exists():
+                with (self.folder / name).open("rb") as file:
+                    digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()[:_ID_LENGTH]
+
+    def read(self, name: str) -> dict[str, Array]:
+        """The tensors of one file, under today's names."""
+        try:
+            tensors = load_file(self.folder / name)
+        except (OSError, SafetensorError) as error:
+            raise self._unreadable(name, error) from error
+        renamed = self.description.renamed_tensors
+        return {renamed.get(stored, stored): tensor for stored, tensor in tensors.items()}
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -80,45 +85,62 @@ class Model:
 
     @cached_property
     def scorer(self) -> Mlp:
-        return Mlp.from_arrays(self._scorer_file, "scorer")
+        return self._mlp("scorer", self.description.scorer_features)
 
     @cached_property
     def label_blend(self) -> Mlp:
         """Only the neutral model has one, which serves every language."""
-        return Mlp.from_arrays(self._scorer_file, "label_blend")
+        return self._mlp("label_blend", self.description.label_blend_features)
 
     @cached_property
     def phrases(self) -> KnownPhrases:
-        return KnownPhrases(self.read(PHRASES))
+        return KnownPhrases.from_arrays(self.read(PHRASES))
 
     @cached_property
-    def precedents(self) -> "Precedents":
-        from indexer.tagging.candidates.training_neighbours import Precedents
+    def training_documents(self) -> "TrainingDocuments":
+        from indexer.tagging.candidates.training_neighbours import TrainingDocuments  # uses SciPy
 
-        return Precedents.from_arrays(self.read(PHRASES), self.phrases.keys)
+        return TrainingDocuments.from_arrays(self.read(PHRASES), self.phrases.keys)
 
     @cached_property
     def networks(self) -> "Networks":
-        from indexer.neural.networks import Networks
+        from indexer.neural.networks import Networks  # uses torch
+        from indexer.neural.pieces import Pieces
 
-        pieces = (self.folder / PIECES).read_bytes()
-        return Networks.from_arrays(self.read(NETWORKS), self.description, pieces)
+        if not self.description.generator:
+            raise InputError(f"the model {self.folder} has no generator")
+        try:
+            pieces = Pieces((self.folder / PIECES).read_bytes())
+        except (OSError, RuntimeError) as error:
+            raise self._unreadable(PIECES, error) from error
+        return Networks(self.read(NETWORKS), self.description.generator, pieces)
+
+    @cached_property
+    def _scorer_file(self) -> dict[str, Array]:
+        return self.read(SCORER)
+
+    def _mlp(self, name: str, features: tuple[str, ...]) -> Mlp:
+        mlp = Mlp.from_arrays(self._scorer_file, name, features)
+        if not mlp.layers or mlp.layers[0].weight.shape[1] != len(features):
+            raise FormatError(
+                f"the model {self.folder} is damaged: its {name} does not fit its {DESCRIPTION}"
+            )
+        return mlp
+
+    def _unreadable(self, name: str, error: Exception) -> InputError:
+        return InputError(f"{self.folder / name} is missing or damaged: {error}")
 
 
 def write_model(
-    folder: Path, description: Mapping[str, Any], files: Mapping[str, dict[str, Array] | bytes]
+    folder: Path, description: ModelDescription, files: Mapping[str, dict[str, Array] | bytes]
 ) -> Model:
-    """The id is a digest of the contents. model.json comes last, so a half-written folder fails."""
+    """model.json is written last, so that a half-written folder does not open."""
     folder.mkdir(parents=True, exist_ok=True)
     for name in FILES:
         (folder / name).unlink(missing_ok=True)
-    digest = hashlib.sha256()
-    for name, content in sorted(files.items()):
-        data = content if isinstance(content, bytes) else save(content)
-        (folder / name).write_bytes(data)
-        digest.update(data)
-    full = {"format": FORMAT, "id": digest.hexdigest()[:20], **description}
-    (folder / DESCRIPTION).write_text(json.dumps(full, indent=2) + "\n")
+    for name, content in files.items():
+        (folder / name).write_bytes(content if isinstance(content, bytes) else save(content))
+    (folder / DESCRIPTION).write_text(json.dumps(description_to_json(description), indent=2) + "\n")
     return Model(folder)
 
 

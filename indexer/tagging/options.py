@@ -1,26 +1,36 @@
 """How documents are tagged."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from indexer.errors import InputError
+
+if TYPE_CHECKING:
+    from indexer.tagging.methods.protocol import TaggingMethod
+    from indexer.tagging.model import Model
 
 Method = Literal["tfidf", "neighbours", "fast", "full"]
 Weighting = Literal["normal", "log", "log1p"]
 Norm = Literal["none", "l1", "l2"]
 Reranker = Literal["set", "tar-rank", "tar-high-rank", "none"]
+NeighbourCount = int | Literal["all"]
 
+DEFAULT_METHOD: Method = "full"
 DEFAULT_TOP = 10
 MOST_TOP = 1000
+MOST_TOP_WITH_NARROW_BEAM = 20
 PROBABILITY_FLOOR = 0.03
 # A wrong absent phrase is off the subject; a wrong present one is at least in the text.
 ABSENT_FLOOR_FACTOR = 2
-DEFAULT_NEIGHBOURS = 20
 
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves the choice to us: the best method, and ten phrases above the floor."""
+    """The settings of the pipeline. None leaves a choice to us.
+
+    By default we use the best method that the language's model has, give up to ten phrases above
+    a floor of probability, and take the wide beam only if top is above 20.
+    """
 
     method: Method | None = None
     top: int | None = None
@@ -28,14 +38,15 @@ class Options:
     present_only: bool = False
     weighting: Weighting = "log1p"
     norm: Norm = "l2"
-    neighbours: int | Literal["all"] | None = None
+    neighbours: NeighbourCount | None = None
     min_count: int | Literal["auto"] = "auto"
     reranker: Reranker = "set"
     dense: bool = True
+    wide_beam: bool | None = None
 
     def __post_init__(self) -> None:
         for name, value, allowed in [
-            ("method", self.method or "full", get_args(Method)),
+            ("method", self.method or DEFAULT_METHOD, get_args(Method)),
             ("weighting", self.weighting, get_args(Weighting)),
             ("norm", self.norm, get_args(Norm)),
             ("reranker", self.reranker, get_args(Reranker)),
@@ -51,22 +62,40 @@ class Options:
 
     @property
     def is_learned(self) -> bool:
-        return self.method not in ("tfidf", "neighbours")
+        return _method_named(self.method).is_learned
 
     @property
     def wants_generator(self) -> bool:
-        return self.method in (None, "full")
+        return _method_named(self.method).uses_generator
+
+    @property
+    def uses_wide_beam(self) -> bool:
+        """Analysis reads this and never top, so with wide_beam set, top cannot change it."""
+        return self.wants_many_phrases if self.wide_beam is None else self.wide_beam
+
+    @property
+    def wants_many_phrases(self) -> bool:
+        """Whether top asks for more than the narrow beam can be trusted to supply."""
+        return (self.top or DEFAULT_TOP) > MOST_TOP_WITH_NARROW_BEAM
 
     def floor(self, present: bool) -> float:
+        """The least score that a tag may have."""
         if self.top is not None or not self.is_learned:
             return 0.0
         return PROBABILITY_FLOOR * (1 if present else ABSENT_FLOOR_FACTOR)
 
-    def neighbours_for(self, method: Method) -> int | Literal["all"]:
-        """The scorer gains nothing from Eq. 2, so fast asks for neighbours only on request."""
-        if self.neighbours is not None and method != "tfidf":
-            return self.neighbours
-        return DEFAULT_NEIGHBOURS if method in ("neighbours", "full") else 0
+    def method_for(self, model: "Model") -> "TaggingMethod":
+        """The method that was asked for, or the best one that this model has."""
+        return _method_named(self.method).for_model(model)
+
+    def neighbours_for(self, method: Method) -> NeighbourCount:
+        return _method_named(method).neighbour_count(self.neighbours)
+
+
+def _method_named(name: Method | None) -> "TaggingMethod":
+    from indexer.tagging.methods.table import METHODS  # imports NumPy, which --help does without
+
+    return METHODS[name or DEFAULT_METHOD]
 
 
 def _is_count(value: object, least: int) -> bool:

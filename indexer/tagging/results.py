@@ -9,7 +9,10 @@ from indexer.text.batch import Span
 
 @dataclass(slots=True)
 class Keyphrase:
-    """score is a probability, except under tfidf (xi) and neighbours (r)."""
+    """One phrase of a document.
+
+    Its score is a probability, except under tfidf (xi) and neighbours (r).
+    """
 
     text: str
     score: float
@@ -20,7 +23,10 @@ class Keyphrase:
 
 @dataclass(slots=True)
 class TaggedDocument:
-    """details is best first. was_cut: only the first two million characters were read."""
+    """A document's phrases, best first.
+
+    If was_cut, only its first two million characters were read.
+    """
 
     id: str
     language: str

@@ -22,12 +22,16 @@ from indexer.text.languages import check_language
 Input = str | Mapping[str, Any] | Document
 Result = TypeVar("Result")
 _SUMMED_PHRASES = 100
+_SPARE_PHRASES = 2  # in case some of the best share a display form
+_DOCUMENTS_A_PART = 250
+_CHARACTERS_A_PART = 250_000
 
 
 class Tagger:
-    """Keyword arguments beyond the named ones are those of Options, such as method and top.
+    """Finds the keyphrases of documents, and the keywords of a corpus.
 
-    A document is a string, a mapping with the given fields, or a Document.
+    A document is a string, a mapping with the given fields, or a Document. Keyword arguments
+    beyond the named ones are those of Options, such as method and top.
     """
 
     def __init__(
@@ -47,7 +51,9 @@ class Tagger:
         self._pipeline = Pipeline(self.options, choose_models(folders))
         self._postprocessor = PostProcessor(self.options, curation)
         self._has_rules = bool(curation)
-        self._fields, self._labels, self._scope_field = fields, labels, scope_field
+        self._fields = fields
+        self._labels = labels
+        self._scope_field = scope_field
         self._processes = processes
 
     def tag(self, document: Input) -> TaggedDocument:
@@ -62,9 +68,9 @@ class Tagger:
         self, documents: Iterable[Input], convert: Callable[[list[TaggedDocument]], Result]
     ) -> Iterator[Result]:
         """As tag_many, part by part. convert runs in the process that tagged the part."""
-        depth = (
-            self._postprocessor.depth if self._has_rules else (self.options.top or DEFAULT_TOP) + 2
-        )
+        depth = (self.options.top or DEFAULT_TOP) + _SPARE_PHRASES
+        if self._has_rules:
+            depth = self._postprocessor.depth
 
         def finish(ranked: list[TaggedDocument]) -> Result:
             for result in ranked:
@@ -105,7 +111,9 @@ class Tagger:
         documents = [self._document(at, document) for at, document in enumerate(given)]
         addresses = [str(at) for at in range(len(documents))]
         characters = sum(len(p.text) for document in documents for p in document.passages)
-        step = max(1, min(250, 250_000 * len(documents) // (characters + 1)))
+        step = max(
+            1, min(_DOCUMENTS_A_PART, _CHARACTERS_A_PART * len(documents) // (characters + 1))
+        )
 
         def analyse(part: slice) -> list[Analysis]:
             return pipeline.analyse(documents[part], addresses[part])

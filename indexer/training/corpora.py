@@ -13,7 +13,6 @@ from indexer.tagging.pipeline import Pipeline
 from indexer.tagging.ranking import Ranking
 from indexer.tagging.stages import Stages
 from indexer.text.batch import TokenBatch
-from indexer.text.candidates import identities
 from indexer.text.document import Document, Passage
 from indexer.training.gold import BATCH, Gold
 
@@ -22,7 +21,7 @@ _SIZES = ((1, 60), (6, 20), (40, 5), (400, 2), (2000, 1), (5000, 1))
 
 
 def varied(documents: Sequence[Document]) -> list[Document]:
-    """Training documents nearly all have a title and an abstract; users' documents need not."""
+    """Cut or untitle a fifth of the documents, since users' need not have a title and a body."""
 
     def vary(number: int, passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
         if len(passages) < 2 or not passages[0].is_title:
@@ -42,7 +41,10 @@ def staged_batches(
     *,
     labelled: bool = False,
 ) -> Iterator[tuple[Stages, Gold]]:
-    """Documents of one source (their scope) share a corpus. Only if labelled do its labels show."""
+    """Batches that are ready to be ranked, each with its right answers.
+
+    Only documents of one scope share a corpus. The corpus shows their labels only if labelled.
+    """
     pipeline = Pipeline(options, {options.language: model})
     analyses = pipeline.analyse(documents, [str(at) for at in range(len(documents))])
     for rows in _corpora(documents, smallest=40 if labelled else 1):
@@ -59,10 +61,11 @@ def staged_batches(
 
 
 def is_gold(ranking: Ranking, gold: Gold) -> Array:
-    return find(gold.identity, identities(ranking.document, ranking.key)) >= 0
+    return find(gold.identity, ranking.identity) >= 0
 
 
 def _corpora(documents: Sequence[Document], smallest: int) -> Iterator[list[int]]:
+    """The positions of each corpus's documents. A small source gets fewer small corpora."""
     sources = defaultdict(list)
     for row, document in enumerate(documents):
         sources[document.scope].append(row)

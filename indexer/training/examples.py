@@ -8,15 +8,15 @@ import torch
 from torch.nn import functional
 
 from indexer.arrays import Array, find, group_bounds
+from indexer.neural.config import LONGEST_PHRASE
 from indexer.neural.generator import IMPOSSIBLE, Generator
 from indexer.neural.pieces import END, PAD, START, UNKNOWN, Pieces
-from indexer.neural.source import SHAPE_COLUMN, Source, SourceBatch, read_sources
+from indexer.neural.source import FEATURE_COLUMN, Source, SourceBatch, SpanColumn, read_sources
 from indexer.text.batch import TokenBatch
 from indexer.text.document import Document
 from indexer.text.tokens import Kind
 from indexer.training.gold import labelled_batches
 
-LONGEST_PHRASE = 9
 _MOST_TARGET_PIECES = 48
 _HIDDEN_PIECE_SHARE = 0.06
 _CASELESS_SHARE = 0.15
@@ -24,10 +24,13 @@ _CASELESS_SHARE = 0.15
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """targets holds the keyphrases' pieces, each phrase followed by END."""
+    """One document for the generator to learn from.
+
+    is_label goes with the source's keys. targets holds the labels' pieces, with END after each.
+    """
 
     source: Source
-    is_keyword: Array
+    is_label: Array
     targets: Array
 
 
@@ -47,21 +50,26 @@ def make_examples(documents: Sequence[Document], language: str, pieces: Pieces) 
             for row, index in zip(rows, in_text, strict=True):
                 phrase = ids[phrase_bounds[row] : phrase_bounds[row + 1]]
                 if index >= 0:  # the text's own spelling can be copied
-                    first, last = source.spans[np.searchsorted(source.spans[:, 3], index), :2]
-                    phrase = source.pieces[first : last + 1]
+                    phrase = _first_spelling(source, index)
                 fits = len(targets) + len(phrase) < _MOST_TARGET_PIECES
                 if 0 < len(phrase) <= LONGEST_PHRASE and fits:
                     targets += [*phrase.tolist(), END]
             if targets and len(source.keys):
-                is_keyword = np.zeros(len(source.keys), bool)
-                is_keyword[in_text[in_text >= 0]] = True
-                examples.append(Example(source, is_keyword, np.array(targets, np.int32)))
+                is_label = np.zeros(len(source.keys), bool)
+                is_label[in_text[in_text >= 0]] = True
+                examples.append(Example(source, is_label, np.array(targets, np.int32)))
     return examples
 
 
+def _first_spelling(source: Source, candidate: int) -> Array:
+    span = source.spans[np.searchsorted(source.spans[:, SpanColumn.CANDIDATE], candidate)]
+    return source.pieces[span[SpanColumn.FIRST_PIECE] : span[SpanColumn.LAST_PIECE] + 1]
+
+
 def generator_loss(generator: Generator, examples: Sequence[Example]) -> torch.Tensor:
-    """The decoder's and the candidate scores' losses, for each document."""
-    device = generator.spoken.device
+    """The decoder's loss and the span scores' loss, each as a mean over the documents."""
+    vocabulary = generator.output_vocabulary
+    device = vocabulary.device
     batch = SourceBatch.join([example.source for example in examples], device)
     padded = [torch.from_numpy(example.targets) for example in examples]
     targets = torch.nn.utils.rnn.pad_sequence(padded, True).long().to(device)
@@ -70,27 +78,29 @@ def generator_loss(generator: Generator, examples: Sequence[Example]) -> torch.T
     last = last.masked_fill(last == END, START)
     before = last.roll(1, 1).masked_fill(last == START, START)
 
-    shown, shown_last = batch.pieces, last
+    shown = batch.pieces
+    shown_last = last
     if generator.training:
         shown, shown_last = _disturb(batch, last)
-    wanted = [shown.flatten(), shown_last.flatten(), generator.spoken]
+    wanted = [shown.flatten(), shown_last.flatten(), vocabulary]
     vectors = generator.embedding(torch.cat(wanted)).to(_autocast_type(device))
-    text, written, spoken = vectors.split([len(ids) for ids in wanted])
+    text, decoded, output_vectors = vectors.split([len(ids) for ids in wanted])
 
     memory = generator.encode(batch, text.unflatten(0, shown.shape))
     places = generator.locate(memory, last, before)
-    inputs = generator.decoder_input(memory, written.unflatten(0, last.shape), places)
+    inputs = generator.decoder_input(memory, decoded.unflatten(0, last.shape), places)
     states = _run_decoder(generator, inputs, generator.initial_state(memory), last, targets)
     at = (targets != PAD).nonzero().unbind(1)
-    logits = generator.logits(memory, states, places, spoken, at).float()
-    owner, wanted_piece = at[0], targets[at]
-    slot = torch.searchsorted(generator.spoken, wanted_piece).clamp(max=len(spoken) - 1)[:, None]
-    is_right = torch.cat([generator.spoken[slot], batch.pieces[owner]], 1) == wanted_piece[:, None]
-    options = torch.cat([logits.gather(1, slot), logits[:, len(spoken) :]], 1)
+    logits = generator.logits(memory, states, places, output_vectors, at).float()
+    owner = at[0]
+    wanted_piece = targets[at]
+    slot = torch.searchsorted(vocabulary, wanted_piece).clamp(max=len(output_vectors) - 1)[:, None]
+    is_right = torch.cat([vocabulary[slot], batch.pieces[owner]], 1) == wanted_piece[:, None]
+    options = torch.cat([logits.gather(1, slot), logits[:, len(output_vectors) :]], 1)
     surprise = logits.logsumexp(1) - options.masked_fill(~is_right, IMPOSSIBLE).logsumexp(1)
-    is_keyword = torch.from_numpy(np.concatenate([example.is_keyword for example in examples]))
+    is_label = torch.from_numpy(np.concatenate([example.is_label for example in examples]))
     candidates = functional.binary_cross_entropy_with_logits(
-        generator.score_candidates(batch, memory), is_keyword.float().to(device), reduction="sum"
+        generator.score_candidates(batch, memory), is_label.float().to(device), reduction="sum"
     )
     return torch.stack([(surprise * is_right.any(1)).sum(), candidates]) / len(examples)
 
@@ -104,12 +114,13 @@ def _disturb(batch: SourceBatch, last: torch.Tensor) -> tuple[torch.Tensor, torc
     """Hide some of a document's pieces everywhere, as if new, and some documents' capitals."""
     device = last.device
     is_hidden = torch.rand(len(last), 1024, device=device) < _HIDDEN_PIECE_SHARE
-    batch.features[torch.rand(len(last), device=device) < _CASELESS_SHARE, :, SHAPE_COLUMN] = 0
-    text, written = (
+    is_caseless = torch.rand(len(last), device=device) < _CASELESS_SHARE
+    batch.features[is_caseless, :, FEATURE_COLUMN["shape"]] = 0
+    text, decoded = (
         ids.masked_fill(is_hidden.gather(1, ids % 1024) & (ids > END), UNKNOWN)
         for ids in (batch.pieces, last)
     )
-    return text, written
+    return text, decoded
 
 
 def _run_decoder(
@@ -120,17 +131,20 @@ def _run_decoder(
     targets: torch.Tensor,
 ) -> torch.Tensor:
     """Step all phrases together; each starts afresh from its document's initial state."""
-    is_target, starts = (targets != PAD).flatten(), (last == START).flatten()
+    is_target = (targets != PAD).flatten()
+    starts = (last == START).flatten()
     continues = (is_target & ~starts).roll(-1)
     rows = (starts & is_target).nonzero()[:, 0]
-    steps, survivors = [], []
+    steps = []
+    survivors = []
     while len(rows):
         steps.append(rows)
         survivors.append(continues[rows].nonzero()[:, 0])
         rows = rows[survivors[-1]] + 1
     order = torch.cat(steps)
     by_step = inputs.flatten(0, 1).index_select(0, order).split([len(rows) for rows in steps])
-    state, states = initial[steps[0] // targets.shape[1], 0], []
+    state = initial[steps[0] // targets.shape[1], 0]
+    states = []
     for step_input, going in zip(by_step, survivors, strict=True):
         states.append(generator.gru(step_input, state).to(inputs.dtype))
         state = states[-1].index_select(0, going)

@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
+from indexer.neural.config import EncoderKind, GeneratorConfig
 from indexer.neural.device import best_device, compute_type
 from indexer.neural.generator import Generator
 from indexer.neural.pieces import END, Pieces
@@ -21,7 +22,7 @@ from indexer.training.optimiser import Optimiser
 
 WIDTH = 192
 _PIECES = 20_000
-_SPOKEN = 4096
+_OUTPUT_VOCABULARY = 4096
 _CHECKPOINT_SECONDS = 120
 _PATIENCE = 2
 _DOCUMENTS_A_PASS = 16  # small enough for the activations to stay in the cache
@@ -32,19 +33,19 @@ def learn_pieces(documents: Sequence[Document], language: str) -> Pieces:
     for start in range(0, min(len(documents), 50_000), BATCH):
         batch = documents[start : start + BATCH]
         labels = [label for document in batch for label in document.labels]
-        # Keywords count for more than running text, so that they stay in few pieces.
+        # Labels count for more than running text, so that they stay in few pieces.
         for tokens in TokenBatch(batch, language), *[TokenBatch.from_phrases(labels, language)] * 4:
             counts.update(tokens.words(0, len(tokens)))
     return Pieces.learn(counts.items(), _PIECES)
 
 
-def new_generator(pieces: Pieces, examples: Sequence[Example], encoder: str) -> Generator:
+def new_generator(pieces: Pieces, examples: Sequence[Example], encoder: EncoderKind) -> Generator:
     counts = np.bincount(np.concatenate([e.targets for e in examples]), minlength=len(pieces))
     counts[END] += 1
-    spoken = np.sort(np.argsort(-counts, kind="stable")[:_SPOKEN])
-    generator = Generator(len(pieces), len(spoken), WIDTH, encoder)
-    generator.spoken.copy_(torch.from_numpy(spoken))
-    prior = np.log((counts[spoken] + 1) / counts.sum())
+    vocabulary = np.sort(np.argsort(-counts, kind="stable")[:_OUTPUT_VOCABULARY])
+    generator = Generator(GeneratorConfig(len(pieces), len(vocabulary), WIDTH, encoder))
+    generator.output_vocabulary.copy_(torch.from_numpy(vocabulary))
+    prior = np.log((counts[vocabulary] + 1) / counts.sum())
     generator.write_bias.data.copy_(torch.from_numpy(0.7 * (prior - prior.mean())))
     return generator
 
@@ -57,7 +58,7 @@ def fit_generator(
     rate: float,
     checkpoint: Path,
 ) -> None:
-    """Stops once the held-out loss no longer falls. Resumes from checkpoint."""
+    """Train until the held-out loss no longer falls, going on from checkpoint if there is one."""
     device = best_device()
     generator.to(device)
     precision = compute_type(device)
@@ -73,7 +74,9 @@ def fit_generator(
         saved = load_file(checkpoint)
         generator.load_state_dict(_section(saved, "now"))
         optimiser.restore(_section(saved, "moment").items())
-        best, losses, done = _section(saved, "best"), saved["losses"].tolist(), int(saved["done"])
+        best = _section(saved, "best")
+        losses = saved["losses"].tolist()
+        done = int(saved["done"])
 
     def save() -> None:
         sections = {
@@ -106,9 +109,9 @@ def fit_generator(
             generator.eval()
             with torch.no_grad(), autocast:
                 parts = [generator_loss(generator, g) for g in _shuffled_passes(held_out, 0)]
-            written, scored = torch.stack(parts).mean(0).tolist()
-            losses.append(written + scored)
-            bar.set_postfix_str(f"held-out loss {written:.2f} + {scored:.2f}")
+            decoder_loss, span_loss = torch.stack(parts).mean(0).tolist()
+            losses.append(decoder_loss + span_loss)
+            bar.set_postfix_str(f"held-out loss {decoder_loss:.2f} + {span_loss:.2f}")
             if losses[-1] == min(losses):
                 best = {name: value.clone() for name, value in generator.state_dict().items()}
             save()

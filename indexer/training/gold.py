@@ -1,4 +1,4 @@
-"""People's keywords, matched to a batch's candidates."""
+"""The labels of training documents, matched to a batch's candidates."""
 
 import re
 import zlib
@@ -19,7 +19,7 @@ _TRAILING_BRACKET = re.compile(r"(?<=\w\w\w)\s*[(（][^()（）]*[)）]$")
 
 @dataclass(frozen=True)
 class Gold:
-    """One row for each distinct keyword of each document, in order of identity."""
+    """A batch's right answers: each document's distinct labels, in order of identity."""
 
     identity: Array
     document: Array
@@ -33,7 +33,8 @@ class Gold:
         owners = np.repeat(np.arange(len(documents)), [len(d.labels) for d in documents])
         keys = phrase_keys(texts, language)
         identity, rows = np.unique(identities(owners, keys), return_index=True)
-        identity, rows = identity[keys[rows] != 0], rows[keys[rows] != 0]
+        identity = identity[keys[rows] != 0]
+        rows = rows[keys[rows] != 0]
         return cls(identity, owners[rows], keys[rows], [texts[row] for row in rows])
 
 

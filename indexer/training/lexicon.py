@@ -1,4 +1,4 @@
-"""Count the lexicon, and collect the labels of phrases that may be given when absent."""
+"""Count the lexicon, and collect the spellings of phrases that may be given when absent."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from indexer.arrays import find
-from indexer.tagging.scoring import lexicon as lex
+from indexer.tagging.scoring.lexicon import Counts, Lexicon, PhraseCount, WordCount, short_keys
 from indexer.text.candidates import Candidates
 from indexer.text.document import Document
 from indexer.text.spelling import Speller
@@ -18,7 +18,7 @@ _LONGEST_LABEL = 60
 
 
 class Spellings:
-    """How keywords were written: in running text, which has natural capitals, and as labels."""
+    """Counts how each label was spelled: by those who assigned it, and in the running text."""
 
     def __init__(self) -> None:
         self._in_text: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -30,50 +30,50 @@ class Spellings:
         for key, label in zip(gold.key.tolist(), gold.text, strict=True):
             self._as_label[key][label.strip(" .,;")] += 1
         keys = gold.key[rows >= 0].tolist()
-        for key, label in zip(keys, speller.labels(rows[rows >= 0]), strict=True):
-            self._in_text[key][label] += 1
+        for key, spelling in zip(keys, speller.labels(rows[rows >= 0]), strict=True):
+            self._in_text[key][spelling] += 1
 
-    def labels(self) -> dict[int, str]:
-        labels = {}
-        for key, written in self._as_label.items():
-            if written.total() < _LEAST_ASSIGNED:
+    def best(self) -> dict[int, str]:
+        """Each shared label's commonest spelling, with the capitals that running text gives it."""
+        best = {}
+        for key, as_label in self._as_label.items():
+            if as_label.total() < _LEAST_ASSIGNED:
                 continue
-            forms = Counter(label.lower() for label in written.elements())
-            form = forms.most_common(1)[0][0]
-            in_text = [
-                label for label, _ in self._in_text[key].most_common() if label.lower() == form
-            ]
-            label = next(label for label, _ in written.most_common() if label.lower() == form)
-            plain = " ".join(word.lower() if word.istitle() else word for word in label.split())
+            lowered = Counter(label.lower() for label in as_label.elements()).most_common(1)[0][0]
+            label = _commonest_casing(as_label, lowered)
             if len(label) <= _LONGEST_LABEL:
-                labels[key] = in_text[0] if in_text else plain
-        return labels
+                plain = " ".join(word.lower() if word.istitle() else word for word in label.split())
+                best[key] = _commonest_casing(self._in_text[key], lowered) or plain
+        return best
 
 
-def count_lexicon(
-    documents: Sequence[Document], language: str, spellings: Spellings
-) -> lex.Lexicon:
-    parts = [lex.Lexicon.empty()]
+def _commonest_casing(spellings: Counter[str], lowered: str) -> str:
+    return next((text for text, _ in spellings.most_common() if text.lower() == lowered), "")
+
+
+def count_lexicon(documents: Sequence[Document], language: str, spellings: Spellings) -> Lexicon:
+    parts = [Lexicon.empty()]
     for candidates, gold in labelled_batches(documents, language):
         spellings.add(candidates, gold)
         is_chosen = find(gold.identity, candidates.identity) >= 0
-        phrases = np.zeros((len(candidates) + len(gold.key), 3), np.int32)
-        phrases[: len(candidates), lex.SEEN] = 1
-        phrases[: len(candidates), lex.CHOSEN] = is_chosen
-        phrases[len(candidates) :, lex.ASSIGNED] = 1
+        phrases = np.zeros((len(candidates) + len(gold.key), len(PhraseCount)), np.int32)
+        phrases[: len(candidates), PhraseCount.SEEN] = 1
+        phrases[: len(candidates), PhraseCount.CHOSEN] = is_chosen
+        phrases[len(candidates) :, PhraseCount.ASSIGNED] = 1
 
-        words = np.zeros((len(candidates.tokens), 6), np.int32)
-        first, size = (
-            part[is_chosen[candidates.row]] for part in (candidates.first, candidates.size)
-        )
-        words[:, lex.TOKENS] = 1
-        words[first, lex.BEGINS] = words[first + size - 1, lex.ENDS] = 1
-        words[first - 1, lex.PRECEDES] = words[first + size, lex.FOLLOWS] = 1
+        words = np.zeros((len(candidates.tokens), len(WordCount)), np.int32)
+        first = candidates.first[is_chosen[candidates.row]]
+        size = candidates.size[is_chosen[candidates.row]]
+        words[:, WordCount.TOKENS] = 1
+        words[first, WordCount.BEGINS] = 1
+        words[first + size - 1, WordCount.ENDS] = 1
+        words[first - 1, WordCount.PRECEDES] = 1
+        words[first + size, WordCount.FOLLOWS] = 1
         for step in range(size.max(initial=0)):
-            words[first[size > step] + step, lex.INSIDE] = 1
-        counted = lex.Lexicon(
-            lex.Counts(lex.short_keys(np.append(candidates.key, gold.key)), phrases),
-            lex.Counts(lex.short_keys(candidates.tokens.stem_key), words),
+            words[first[size > step] + step, WordCount.INSIDE] = 1
+        counted = Lexicon(
+            Counts(short_keys(np.append(candidates.key, gold.key)), phrases),
+            Counts(short_keys(candidates.tokens.stem_key), words),
         )
-        parts.append(lex.Lexicon.total([counted]))
-    return lex.Lexicon.total(parts)
+        parts.append(Lexicon.total([counted]))
+    return Lexicon.total(parts)

@@ -1,27 +1,43 @@
 """Fit the NumPy networks: the scorer and the label blend."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import nn
 from tqdm import tqdm
 
 from indexer.arrays import Array
-from indexer.tagging.scoring.mlp import Mlp
+from indexer.tagging.scoring.mlp import Layer, Mlp
+
+
+class Examples(NamedTuple):
+    """Phrases to learn from: a row of features for each, whether it is a label, and its weight."""
+
+    rows: Array
+    truth: Array
+    weights: Array
 
 
 def fit_mlp(
     name: str,
-    features: Array,
-    truth: Array,
-    weights: Array,
+    features: tuple[str, ...],
+    examples: Iterable[Examples],
     widths: tuple[int, ...],
     start: Mlp | None = None,
 ) -> Mlp:
-    """features has a row for each example. A feature that never varies gets no weight."""
+    """Train hidden layers of these widths, from start's weights if given.
+
+    Training sees standardised features, and the first layer absorbs that at the end. A feature
+    that never varies gets no weight.
+    """
     rows, target, weight = (
-        torch.from_numpy(a.astype(np.float32, copy=False)) for a in (features, truth, weights)
+        torch.from_numpy(np.concatenate(parts, dtype=np.float32))
+        for parts in zip(*examples, strict=True)
     )
-    centre, spread = rows.mean(0), rows.std(0)
+    centre = rows.mean(0)
+    spread = rows.std(0)
     scale = torch.where(spread > 1e-5, spread, 1)
     rows = (rows - centre) / scale
     sizes = [rows.shape[1], *widths, 1]
@@ -53,4 +69,5 @@ def fit_mlp(
     with torch.no_grad():
         layers[0].weight /= scale
         layers[0].bias.sub_(layers[0].weight @ centre)
-    return Mlp(tuple((part.weight.detach().numpy(), part.bias.detach().numpy()) for part in layers))
+    fitted = (Layer(layer.weight.detach().numpy(), layer.bias.detach().numpy()) for layer in layers)
+    return Mlp(features, tuple(fitted))

@@ -10,7 +10,9 @@ class Optimiser:
     """Muon for hidden matrices, which it fits in fewer steps than Adam; AdamW for the rest."""
 
     def __init__(self, network: nn.Module, rate: float, decay: float = 0.1) -> None:
-        matrices, tables, rest = [], [], []
+        matrices = []
+        tables = []
+        rest = []
         for name, parameter in network.named_parameters():
             if "embedding" in name:
                 tables.append(parameter)

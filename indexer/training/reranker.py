@@ -1,70 +1,93 @@
 """Fit the rerankers, on documents that the generator never saw."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch.nn import functional
 from tqdm import tqdm
 
-from indexer.neural.networks import Networks
-from indexer.neural.reranker import SetReranker, Shortlists, new_reranker
-from indexer.tagging.stages import SHORTLIST, Stages
-from indexer.training.corpora import is_gold
+from indexer.neural.reranker import SetNetwork, Shortlists
+from indexer.tagging.candidates.shortlist import SHORTLIST
+from indexer.tagging.model import Model
+from indexer.tagging.options import Options
+from indexer.tagging.ranking import Ranking
+from indexer.tagging.rerankers.protocol import LearnedReranker
+from indexer.tagging.rerankers.table import LEARNED_RERANKERS
+from indexer.text.document import Document
+from indexer.training.corpora import is_gold, staged_batches
 from indexer.training.gold import Gold
 from indexer.training.optimiser import Optimiser
 
 _DOCUMENTS_A_STEP = 32
 _DEPTH = SHORTLIST + 20
+_FEW_DOCUMENTS = 2000
+_EPOCHS_WITH_FEW_DOCUMENTS = 8
 
 
 @dataclass(frozen=True)
-class RerankerExamples:
+class _Examples:
+    """Shortlists, and for each of their phrases whether it is a label."""
+
     lists: Shortlists
     truth: torch.Tensor
 
     @classmethod
-    def of(cls, stages: Stages, gold: Gold, name: str) -> "RerankerExamples | None":
-        ranking = stages.shortlist(name, _DEPTH)
-        if not len(ranking.key):
-            return None
-        lists = stages.padded(ranking)
+    def of(cls, shortlist: Ranking, lists: Shortlists, gold: Gold) -> "_Examples":
         truth = torch.zeros(lists.prior.shape)
-        truth[lists.is_real] = torch.from_numpy(is_gold(ranking, gold)).float()
+        truth[lists.is_real] = torch.from_numpy(is_gold(shortlist, gold)).float()
         return cls(lists, truth)
 
     @classmethod
-    def join(cls, parts: Iterable["RerankerExamples | None"]) -> "RerankerExamples":
-        real = [part for part in parts if part]
-        columns = zip(
-            *((p.lists.features, p.lists.prior, p.lists.pieces, p.truth) for p in real), strict=True
+    def join(cls, parts: Sequence["_Examples"]) -> "_Examples":
+        def padded(tables: Iterable[torch.Tensor]) -> torch.Tensor:
+            rows = [row for table in tables for row in table]
+            return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+
+        lists = Shortlists(
+            features=padded(part.lists.features for part in parts),
+            prior=padded(part.lists.prior for part in parts),
+            pieces=padded(part.lists.pieces for part in parts),
+            dense=torch.cat([part.lists.dense for part in parts]),
         )
-        features, prior, pieces, truth = (
-            torch.nn.utils.rnn.pad_sequence([row for table in column for row in table], True)
-            for column in columns
-        )
-        dense = torch.cat([part.lists.dense for part in real])
-        return cls(Shortlists(features, prior, pieces, dense), truth)
+        return cls(lists, padded(part.truth for part in parts))
 
 
-def fit_reranker(name: str, examples: RerankerExamples, networks: Networks) -> None:
-    """Continues from the weights that networks holds under this name, if any, and stores them."""
+def fit_rerankers(held_out: Sequence[Document], model: Model) -> None:
+    """Train every reranker that has a network, and store its weights in the model's networks."""
+    options = Options("full", language=model.language, wide_beam=True)
+    examples: dict[LearnedReranker, list[_Examples]] = {each: [] for each in LEARNED_RERANKERS}
+    for stages, gold in staged_batches(held_out, model, options):
+        for reranker, parts in examples.items():
+            shortlist = reranker.shortlist(stages, _DEPTH)
+            if len(shortlist):
+                lists = reranker.network_input(stages, shortlist)
+                parts.append(_Examples.of(shortlist, lists, gold))
+    for reranker, parts in examples.items():
+        if parts:
+            _fit(reranker, _Examples.join(parts), model)
+
+
+def _fit(reranker: LearnedReranker, examples: _Examples, model: Model) -> None:
+    """Goes on from the weights that the model holds for this reranker, if it has any."""
+    name = reranker.name
+    networks = model.networks
     lists = examples.lists
-    reranker = new_reranker(name, networks.config["width"], lists.features.shape[2])
+    network = reranker.new_network(model)
     if networks.has(name):
-        networks.load_into(name, reranker)
-    elif isinstance(reranker, SetReranker):
+        networks.load_into(name, network)
+    elif isinstance(network, SetNetwork):
         rows = lists.features[lists.is_real]
-        reranker.centre.copy_(rows.mean(0))
-        reranker.scale.copy_(rows.std(0) + 0.1)
-    epochs = (3 if name == "set" else 1) if len(lists.prior) > 2000 else 8
+        network.centre.copy_(rows.mean(0))
+        network.scale.copy_(rows.std(0) + 0.1)
+    epochs = reranker.epochs if len(lists.prior) > _FEW_DOCUMENTS else _EPOCHS_WITH_FEW_DOCUMENTS
     usable = lists.is_real.any(1).nonzero()[:, 0]
     steps = [s for _ in range(epochs) for s in torch.randperm(len(usable)).split(_DOCUMENTS_A_STEP)]
-    optimiser = Optimiser(reranker, 0.003, decay=0.3)
+    optimiser = Optimiser(network, 0.003, decay=0.3)
     for done, step in enumerate(tqdm(steps, desc=f"{name} reranker", mininterval=5, unit="step")):
         batch = lists.of_documents(usable[step])
-        logits = reranker(batch, networks.piece_vectors)[batch.is_real]
+        logits = network(batch, networks.piece_vectors)[batch.is_real]
         truth = examples.truth[usable[step], : batch.prior.shape[1]][batch.is_real]
         torch.autograd.backward(functional.binary_cross_entropy_with_logits(logits, truth))
         optimiser.step(done / len(steps))
-    networks.store(name, reranker)
+    networks.store(name, network)

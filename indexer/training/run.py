@@ -1,12 +1,12 @@
 """kpindex train: from labelled documents to a model folder."""
 
 import hashlib
+import math
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,42 +15,52 @@ from tqdm import tqdm
 from indexer.arrays import Array, find, group_bounds
 from indexer.corpus.vectors import STORED_TERMS, term_vectors
 from indexer.errors import InputError
-from indexer.neural.networks import Networks
+from indexer.neural.config import EncoderKind
+from indexer.neural.networks import GENERATOR, Networks
 from indexer.neural.pieces import Pieces
 from indexer.tagging import model as files
-from indexer.tagging.candidates.training_neighbours import Precedents
-from indexer.tagging.model import NEUTRAL, KnownPhrases, Model, write_model
-from indexer.tagging.options import Options
+from indexer.tagging.candidates.known_phrases import KnownPhrases
+from indexer.tagging.candidates.training_neighbours import TrainingDocuments
+from indexer.tagging.model import NEUTRAL, Model, write_model
+from indexer.tagging.model_format import RERANKER_FEATURES, ModelDescription
+from indexer.tagging.scoring.feature_names import SCORER_FEATURES
+from indexer.tagging.scoring.label_blend import LABEL_BLEND_FEATURES
 from indexer.tagging.scoring.lexicon import Lexicon
 from indexer.tagging.scoring.mlp import Mlp
 from indexer.text.document import Document
 from indexer.text.languages import detect_language
-from indexer.training.corpora import staged_batches, varied
+from indexer.training.corpora import varied
 from indexer.training.examples import make_examples
 from indexer.training.generator import WIDTH, fit_generator, learn_pieces, new_generator
 from indexer.training.gold import labelled_batches, split
 from indexer.training.lexicon import Spellings, count_lexicon
-from indexer.training.mlp import fit_mlp
+from indexer.training.mlp import Examples, fit_mlp
 from indexer.training.pretrained import pretrained_embeddings
-from indexer.training.reranker import RerankerExamples, fit_reranker
-from indexer.training.scorer import Examples, joined, label_blend_examples, scorer_examples
+from indexer.training.reranker import fit_rerankers
+from indexer.training.scorer import label_blend_examples, scorer_examples
 
+CHECKPOINTS = "checkpoints"
 LEAST_DOCUMENTS = 40
 _FOLDS = 5
 _SCORER_DOCUMENTS_A_FOLD = 9000
 _EARLY_STOPPING_DOCUMENTS = 640
-_LABEL_BLEND_BASE, _LABEL_BLEND_DOCUMENTS = 16_000, 6000
-_RERANKERS = ("set", "tar-rank", "tar-high-rank")
+_LABEL_BLEND_BASE = 16_000
+_LABEL_BLEND_DOCUMENTS = 6000
+_CHECKPOINT = "generator.safetensors"
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """base is a model to fine-tune. language may be "auto", or NEUTRAL for a scorer for any."""
+    """The settings of a training run.
+
+    base is a model to fine-tune. language is a code, "auto", or NEUTRAL for a scorer that serves
+    any language.
+    """
 
     language: str = "auto"
     base: Model | None = None
     generator: bool = True
-    encoder: str = "conv"
+    encoder: EncoderKind = "conv"
     epochs: int = 5
     embeddings: str | None = None
     noun_phrase_lean: float = 0
@@ -74,9 +84,10 @@ def by_language(documents: Sequence[Document], language: str) -> dict[str, list[
 
 
 def train(groups: dict[str, list[Document]], folder: Path, recipe: Recipe) -> Model:
-    """Run again after an interruption, it goes on from the generator's last checkpoint."""
+    """Write a model to folder. After an interruption, this resumes from the last checkpoint."""
     torch.manual_seed(0)
-    work = folder / "checkpoints"
+    work = folder / CHECKPOINTS
+    work.mkdir(parents=True, exist_ok=True)
     if recipe.language == NEUTRAL:
         model = _train_neutral(groups, folder, work)
     else:
@@ -86,56 +97,66 @@ def train(groups: dict[str, list[Document]], folder: Path, recipe: Recipe) -> Mo
     return model
 
 
-def _draft(work: Path, description: dict[str, Any]) -> Model:
-    """A model whose parts are set as they are trained."""
+def _draft(work: Path, description: ModelDescription) -> Model:
+    """A model with no files. Its parts are assigned as they are trained."""
     return write_model(work / "draft", description, {})
 
 
 def _train_neutral(groups: dict[str, list[Document]], folder: Path, work: Path) -> Model:
-    description = {"language": NEUTRAL, "documents": sum(map(len, groups.values()))}
+    description = ModelDescription(
+        language=NEUTRAL,
+        documents=sum(map(len, groups.values())),
+        scorer_features=SCORER_FEATURES,
+        label_blend_features=LABEL_BLEND_FEATURES,
+    )
     draft = _draft(work, description)
     draft.lexicon = Lexicon.empty()
-    samples = {code: split(own)[0][: 2 * _SCORER_DOCUMENTS_A_FOLD] for code, own in groups.items()}
-    examples = (
-        found
-        for code, own in samples.items()
-        for found in scorer_examples(varied(own), code, draft)
-    )
-    scorer = fit_mlp("scorer", *joined(examples), (48, 24))
-    arrays = scorer.to_arrays("scorer") | draft.lexicon.to_arrays()
-    arrays |= _fit_label_blend(*next(iter(groups.items())), work).to_arrays("label_blend")
+
+    def examples() -> Iterator[Examples]:
+        for language, documents in groups.items():
+            seen, _ = split(documents)
+            sample = varied(seen[: 2 * _SCORER_DOCUMENTS_A_FOLD])
+            yield from scorer_examples(sample, language, draft)
+
+    scorer = fit_mlp("scorer", SCORER_FEATURES, examples(), (48, 24))
+    commonest = next(iter(groups))
+    blend = _fit_label_blend(commonest, groups[commonest], work)
+    arrays = scorer.to_arrays("scorer") | blend.to_arrays("label_blend") | draft.lexicon.to_arrays()
     return write_model(folder, description, {files.SCORER: arrays})
 
 
 def _fit_label_blend(language: str, documents: list[Document], work: Path) -> Mlp:
-    """People's labels matter most in a field that the model does not know. So the blend learns on
-    the last documents given, over a scorer that has seen only the first."""
+    """Train the blend on the last documents given, over a scorer that has seen only the first.
+
+    That is because labels matter most in a field that the model does not know.
+    """
     half = len(documents) // 2
-    known, new = documents[:half][:_LABEL_BLEND_BASE], documents[half:][-_LABEL_BLEND_DOCUMENTS:]
+    known = documents[:half][:_LABEL_BLEND_BASE]
+    new = documents[half:][-_LABEL_BLEND_DOCUMENTS:]
     base = _train_language(known, work / "base", work, Recipe(language, generator=False))
-    return fit_mlp("label blend", *joined(label_blend_examples(new, language, base)), (16,))
+    examples = label_blend_examples(new, language, base)
+    return fit_mlp("label blend", LABEL_BLEND_FEATURES, examples, (16,))
 
 
 def _train_language(documents: list[Document], folder: Path, work: Path, recipe: Recipe) -> Model:
-    language, base = recipe.language, recipe.base
+    language = recipe.language
+    base = recipe.base
     if base and base.language not in (language, NEUTRAL):
         raise InputError(
             f"the base model is for {base.language}, but the documents are in {language}"
         )
     seen, held_out = split(documents)
-    counted = len(documents) + (base.description["documents"] if base else 0)
-    description: dict[str, Any] = {"language": language, "documents": counted}
-    draft = _draft(work, description | ({"generator": {}} if recipe.generator else {}))
-    if recipe.generator:
-        draft.networks = _fit_generator(seen, held_out, work, recipe)
+    networks = _fit_generator(seen, held_out, work, recipe) if recipe.generator else None
+    description = _describe(len(documents), recipe, networks)
+    draft = _draft(work, description)
 
-    # A document's features come from a lexicon that has not counted its own keywords.
-    size = -(-len(documents) // _FOLDS)
+    # A document's features come from a lexicon that has not counted its own labels.
+    size = math.ceil(len(documents) / _FOLDS)
     folds = [held_out, *(seen[start : start + size] for start in range(0, len(seen), size))]
     spellings = Spellings()
     counts = [count_lexicon(fold, language, spellings) for fold in tqdm(folds[1:], desc="lexicon")]
-    # While the rerankers train, nothing may know the held-out documents' keywords.
-    draft.phrases = KnownPhrases(_known_phrases(spellings, base))
+    # While the rerankers train, nothing may know the held-out documents' labels.
+    draft.phrases = _known_phrases(spellings, base)
     counts.insert(0, count_lexicon(held_out, language, spellings))
     counts.append(base.lexicon if base else Lexicon.empty())
 
@@ -150,25 +171,39 @@ def _train_language(documents: list[Document], folder: Path, work: Path, recipe:
             draft.lexicon = lexicon_without(at)
             yield from scorer_examples(vary(fold[:_SCORER_DOCUMENTS_A_FOLD]), language, draft)
 
-    draft.scorer = fit_mlp("scorer", *joined(examples()), (64, 32), base.scorer if base else None)
-    draft.lexicon = lexicon_without(0)
-    if recipe.generator:
-        draft.precedents = _precedents(seen, draft, base)
-        _fit_rerankers(vary(held_out), draft)
+    start = base.scorer if base else None
+    draft.scorer = fit_mlp("scorer", description.scorer_features, examples(), (64, 32), start)
+    whole_lexicon = Lexicon.total(counts).pruned()
+    contents: dict[str, dict[str, Array] | bytes] = {
+        files.SCORER: draft.scorer.to_arrays("scorer") | whole_lexicon.to_arrays()
+    }
+    if networks:
+        draft.networks = networks
+        draft.lexicon = lexicon_without(0)
+        draft.training_documents = _sketch(seen, language, draft.phrases, base)
+        fit_rerankers(vary(held_out), draft)
 
-    scorer = draft.scorer.to_arrays("scorer") | Lexicon.total(counts).pruned().to_arrays()
-    contents: dict[str, dict[str, Array] | bytes] = {files.SCORER: scorer}
-    if recipe.noun_phrase_lean:
-        description["noun_phrase_lean"] = recipe.noun_phrase_lean
-    if base:
-        description["base"] = base.id
-    if recipe.generator:
-        draft.phrases = KnownPhrases(phrases := _known_phrases(spellings, base))
-        phrases |= _precedents(documents, draft, base).to_arrays(draft.phrases.keys)
-        description["generator"] = draft.networks.config
-        contents[files.PHRASES], contents[files.NETWORKS] = phrases, draft.networks.arrays
-        contents[files.PIECES] = draft.networks.pieces.model
+        phrases = _known_phrases(spellings, base)
+        sketches = _sketch(documents, language, phrases, base)
+        contents[files.PHRASES] = phrases.to_arrays() | sketches.to_arrays(phrases.keys)
+        contents[files.NETWORKS] = networks.arrays
+        contents[files.PIECES] = networks.pieces.model
     return write_model(folder, description, contents)
+
+
+def _describe(documents: int, recipe: Recipe, networks: Networks | None) -> ModelDescription:
+    """A part that is fine-tuned keeps the features that it had. A new part gets all of today's."""
+    base = recipe.base.description if recipe.base else None
+    reranker_features = base.reranker_features if base and base.generator else RERANKER_FEATURES
+    return ModelDescription(
+        language=recipe.language,
+        documents=documents + (base.documents if base else 0),
+        scorer_features=base.scorer_features if base else SCORER_FEATURES,
+        reranker_features=reranker_features if networks else (),
+        generator=networks.config if networks else None,
+        noun_phrase_lean=recipe.noun_phrase_lean,
+        base=recipe.base.id if recipe.base else None,
+    )
 
 
 def _fit_generator(
@@ -192,44 +227,39 @@ def _fit_generator(
             pretrained_embeddings(recipe.embeddings, pieces, WIDTH)
         )
     rate = 0.001 if base else 0.003
-    fit_generator(generator, examples, checks, recipe.epochs, rate, work / "generator.safetensors")
+    fit_generator(generator, examples, checks, recipe.epochs, rate, work / _CHECKPOINT)
     networks = Networks(base.arrays if base else {}, generator.config, pieces)
-    networks.store("generator", generator)
+    networks.store(GENERATOR, generator)
     return networks
 
 
 def _discard_other_run(work: Path, seen: list[Document], recipe: Recipe) -> None:
     """A checkpoint is only good for the documents and the recipe that made it."""
     run = replace(recipe, base=None), recipe.base and recipe.base.id, [d.labels for d in seen]
-    digest, marker = hashlib.sha256(ascii(run).encode()).hexdigest(), work / "run"
+    digest = hashlib.sha256(ascii(run).encode()).hexdigest()
+    marker = work / "run"
     if marker.exists() and marker.read_text() != digest:
-        for name in files.PIECES, "generator.safetensors":
+        for name in files.PIECES, _CHECKPOINT:
             (work / name).unlink(missing_ok=True)
     marker.write_text(digest)
 
 
-def _known_phrases(spellings: Spellings, base: Model | None) -> dict[str, Array]:
-    inherited = base.phrases if base and base.has_generator else None
-    labels = dict(zip(inherited.keys.tolist(), inherited.labels, strict=True)) if inherited else {}
-    return KnownPhrases.to_arrays(labels | spellings.labels())
+def _known_phrases(spellings: Spellings, base: Model | None) -> KnownPhrases:
+    inherited: dict[int, str] = {}
+    if base and base.has_generator:
+        inherited = dict(zip(base.phrases.keys.tolist(), base.phrases.spellings, strict=True))
+    return KnownPhrases.of(inherited | spellings.best())
 
 
-def _precedents(documents: list[Document], draft: Model, base: Model | None) -> Precedents:
-    vectors, labels = [], []
-    for candidates, gold in labelled_batches(documents, draft.language):
+def _sketch(
+    documents: list[Document], language: str, known: KnownPhrases, base: Model | None
+) -> TrainingDocuments:
+    vectors: list[Array] = []
+    labels: list[Array] = []
+    for candidates, gold in labelled_batches(documents, language):
         vectors += term_vectors(candidates, STORED_TERMS)
-        is_known = find(draft.phrases.keys, gold.key) >= 0
+        is_known = find(known.keys, gold.key) >= 0
         bounds = group_bounds(gold.document[is_known], len(candidates.tokens.documents))
         labels += np.split(gold.key[is_known], bounds[1:-1])
-    return Precedents.of(vectors, labels, base.precedents if base and base.has_generator else None)
-
-
-def _fit_rerankers(held_out: list[Document], draft: Model) -> None:
-    options = Options("full", top=100, language=draft.language)
-    ours, published = [], []
-    for stages, gold in staged_batches(held_out, draft, options):
-        ours.append(RerankerExamples.of(stages, gold, "set"))
-        published.append(RerankerExamples.of(stages, gold, "tar-rank"))
-    for name in _RERANKERS:
-        if any(parts := ours if name == "set" else published):
-            fit_reranker(name, RerankerExamples.join(parts), draft.networks)
+    inherited = base.training_documents if base and base.has_generator else None
+    return TrainingDocuments.of(vectors, labels, inherited)

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from indexer.arrays import Array, find
+from indexer.arrays import find
+from indexer.tagging.candidates.shortlist import SHORTLIST
 from indexer.tagging.model import NEUTRAL, Model
 from indexer.tagging.options import Options
-from indexer.tagging.stages import SHORTLIST
+from indexer.tagging.scoring.label_blend import label_blend_features
 from indexer.text.document import Document
 from indexer.training.corpora import is_gold, staged_batches
-
-Examples = tuple[Array, Array, Array]
+from indexer.training.mlp import Examples
 
 _NEGATIVES_KEPT = 0.3
 _WITH_NEIGHBOURS_FROM = 0.75
@@ -22,7 +22,8 @@ _NOT_NEUTRAL = ("characters", "connectors", "joints", "ends in a suffix", "shape
 def scorer_examples(
     documents: Sequence[Document], language: str, model: Model
 ) -> Iterator[Examples]:
-    """Features, truth and weights. Most are made without neighbours, as the fast method runs."""
+    """Examples with the features that the model names. Most have no neighbours, as under fast."""
+    names = model.description.scorer_features
     random = np.random.default_rng(0)
     cut = int(len(documents) * _WITH_NEIGHBOURS_FROM)
     for part, neighbours in (documents[:cut], 0), (documents[cut:], 20):
@@ -30,10 +31,10 @@ def scorer_examples(
         for stages, gold in staged_batches(part, model, options):
             truth = find(gold.identity, stages.candidates.identity) >= 0
             kept = np.flatnonzero(truth | (random.random(len(truth)) < _NEGATIVES_KEPT))
-            rows = stages.features.matrix.T[kept]
+            rows = stages.features.select(names).T[kept]
             if model.language == NEUTRAL:
-                rows[:, [stages.features.names[name] for name in _NOT_NEUTRAL]] = 0
-            yield rows, truth[kept], np.where(truth[kept], _NEGATIVES_KEPT, 1)
+                rows[:, [names.index(name) for name in _NOT_NEUTRAL]] = 0
+            yield Examples(rows, truth[kept], np.where(truth[kept], _NEGATIVES_KEPT, 1))
 
 
 def label_blend_examples(
@@ -41,10 +42,7 @@ def label_blend_examples(
 ) -> Iterator[Examples]:
     options = Options("fast", language=language)
     for stages, gold in staged_batches(documents, model, options, labelled=True):
-        ranking, features = stages.borrowed(stages.own_ranking(SHORTLIST))
-        yield features.T, is_gold(ranking, gold), np.ones(len(ranking.key))
-
-
-def joined(parts: Iterator[Examples]) -> Examples:
-    features, truth, weights = map(np.concatenate, zip(*parts, strict=True))
-    return features, truth, weights
+        propagation = stages.with_propagated_labels(stages.method.rank(stages, SHORTLIST))
+        features = label_blend_features(propagation, stages.candidates, stages.statistics)
+        truth = is_gold(propagation.ranking, gold)
+        yield Examples(features.matrix.T, truth, np.ones(len(truth)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from indexer.corpus.analysis import DECODER_PROBABILITY, VOTERS
 from indexer.tagging.results import Keyphrase
 
 
@@ -15,11 +16,11 @@ def reasons(phrase: Keyphrase) -> Iterator[str]:
         yield f"idf {evidence['idf']:.1f}"
     if evidence.get("whole noun phrase", 0) > 0.5:
         yield "a whole noun phrase"
-    if evidence.get("written", 0) >= 0.005:
-        yield f"the generator gives it {evidence['written']:.0%}"
+    if evidence.get(DECODER_PROBABILITY, 0) >= 0.005:
+        yield f"the generator gives it {evidence[DECODER_PROBABILITY]:.0%}"
     if (assigned := round(evidence.get("keyword in training", 0))) > 1:
         yield f"a keyword of {assigned:,} training documents"
-    if (voters := round(evidence.get("voters", 0))) > 1:
+    if (voters := round(evidence.get(VOTERS, 0))) > 1:
         yield f"a keyword of {voters} of the 30 nearest training documents"
     if carriers := round(evidence.get("labelled neighbours", 0)):
         yield f"people gave it to {carriers} similar document{'s' * (carriers > 1)}"

@@ -205,9 +205,8 @@ def test_a_model_is_pinned_until_retag(system, tmp_path, monkeypatch):
     shipped = files.shipped_models()["en"]
     scorer = shipped.read(files.SCORER)
     scorer["scorer.2.bias"] = scorer["scorer.2.bias"] - 20
-    silent = files.write_model(
-        tmp_path / "silent", {"language": "en", "documents": 1}, {files.SCORER: scorer}
-    )
+    description = files.ModelDescription("en", 1, shipped.description.scorer_features)
+    silent = files.write_model(tmp_path / "silent", description, {files.SCORER: scorer})
     index = system.enrol(system.create(10))
     monkeypatch.setitem(files.shipped_models(), "en", silent)  # as after an upgrade
     system.enrol(index, "--facet-count", 50)

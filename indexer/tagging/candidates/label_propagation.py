@@ -1,99 +1,112 @@
-"""Keywords that people gave to a document's neighbours, as candidates and as evidence."""
+"""Label propagation: the labels of a document's neighbours, as candidates and as evidence."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from indexer.arrays import Array, find, take_or_zero
 from indexer.corpus.analysis import Analysis
-from indexer.corpus.statistics import ASSIGNED, DOCUMENTS, Statistics, scope_mask
+from indexer.corpus.statistics import Statistics, TermCount, scope_mask
+from indexer.corpus.vectors import owners
+from indexer.tagging.candidates.votes import Votes
 from indexer.tagging.neighbours.nearest import Neighbours
 from indexer.tagging.ranking import Ranking
 from indexer.text.candidates import Candidates, documents_and_keys, identities
-from indexer.text.keys import KEY_BITS
 
 LABELLED_NEIGHBOURS = 30
-LEAST_CARRIERS = 3
-_UNRANKED = 1e-3
+# How many neighbours must have a label before it goes to a document that does not spell it.
+LEAST_VOTERS = 3
+_ABSTENTION = 0.01
+
+# The evidence that propagation adds to a ranking.
+LABEL_VOTERS = "labelled neighbours"
+TIMES_ASSIGNED = "assigned here"
 
 
-def times_assigned(
-    analyses: Sequence[Analysis], statistics: Statistics, document: Array, key: Array
-) -> Array:
-    """How many other documents of the same scope carry each keyword."""
-    masks = np.array([scope_mask(analysis.scope) for analysis in analyses])
-    own = [at << KEY_BITS | key for at, analysis in enumerate(analyses) for key in analysis.labels]
-    is_own = find(np.sort(np.array(own, np.int64)), identities(document, key)) >= 0
-    return np.asarray(np.maximum(statistics.lookup(key ^ masks[document])[:, ASSIGNED] - is_own, 0))
+@dataclass(frozen=True)
+class CorpusLabels:
+    """A candidate source for the labels of other documents in the same scope."""
+
+    analyses: Sequence[Analysis]
+    statistics: Statistics
+
+    def admits(self, document: Array, key: Array) -> Array:
+        return self.times_assigned(document, key) > 0
+
+    def times_assigned(self, document: Array, key: Array) -> Array:
+        """How many other documents of the same scope have each phrase as a label."""
+        masks = np.array([scope_mask(analysis.scope) for analysis in self.analyses])
+        in_scope = self.statistics.lookup(key ^ masks[document])[:, TermCount.ASSIGNED]
+        own_labels = identities(*_flat_labels(self.analyses))
+        is_own = find(np.sort(own_labels), identities(document, key)) >= 0
+        return np.maximum(in_scope - is_own, 0)
 
 
-def with_borrowed(
-    ranking: Ranking,
-    candidates: Candidates,
-    analyses: Sequence[Analysis],
-    statistics: Statistics,
-    neighbours: Neighbours,
-) -> tuple[Ranking, Array]:
-    """The ranking widened by people's keywords, and the features that rescore it.
+@dataclass(frozen=True)
+class Propagation:
+    """A ranking that labels have widened, and what the neighbours say of each of its phrases.
 
-    The first feature is the logit of the score so far.
+    A phrase that the labels brought in has a score of 0. total_weight is the sum of the squared
+    similarities of all its document's labelled neighbours.
     """
-    votes: defaultdict[int, list[float]] = defaultdict(list)
-    spellings: dict[int, str] = {}
-    pairs = neighbours.row.tolist(), neighbours.column.tolist(), neighbours.similarity.tolist()
-    for own, column, similarity in zip(*pairs, strict=True):
-        if similarity > 0:
-            for key, label in neighbours.others[column].labels.items():
-                votes[own << KEY_BITS | key].append(similarity)
-                spellings.setdefault(own << KEY_BITS | key, label)
-    carried = np.array([name for name in votes if len(votes[name]) >= LEAST_CARRIERS], np.int64)
-    voted = np.array(sorted(votes), np.int64)
-    is_known = times_assigned(analyses, statistics, candidates.document, candidates.key) > 0
-    is_known |= find(voted, candidates.identity) >= 0
-    ranked = identities(ranking.document, ranking.key)
-    identity = np.unique(np.concatenate([ranked, candidates.identity[is_known], carried]))
+
+    ranking: Ranking
+    voters: Array
+    vote_share: Array
+    closest_voter: Array
+    total_weight: Array
+
+
+def propagate_labels(
+    ranking: Ranking, candidates: Candidates, labels: CorpusLabels, neighbours: Neighbours
+) -> Propagation:
+    """Add the labels that a document spells, and those that enough of its neighbours have."""
+    votes, spellings = _neighbours_votes(neighbours)
+    is_popular = votes.voters >= LEAST_VOTERS
+    is_label = labels.admits(candidates.document, candidates.key)
+    is_label |= find(votes.identity, candidates.identity) >= 0
+    added = np.append(candidates.identity[is_label], votes.identity[is_popular])
+    identity = np.union1d(ranking.identity, added)
     document, key = documents_and_keys(identity)
     row = find(candidates.identity, identity)
-    before = np.full(len(identity), -1)
-    before[np.searchsorted(identity, ranked)] = np.arange(len(ranked))
+    in_votes = find(votes.identity, identity)
+    in_ranking = np.full(len(identity), -1)
+    in_ranking[np.searchsorted(identity, ranking.identity)] = np.arange(len(ranking))
 
-    ballots = [votes.get(name, ()) for name in identity.tolist()]
-    carriers = np.array([len(ballot) for ballot in ballots])
-    # Too few neighbours must not vouch for an absent phrase, even one that the generator wrote.
-    counts_votes = (row >= 0) | (carriers >= LEAST_CARRIERS)
-    weight = np.array([sum(s * s for s in ballot) for ballot in ballots]) * counts_votes
-    closest = np.array([max(ballot, default=0) for ballot in ballots]) * counts_votes
-    total = np.bincount(neighbours.row, neighbours.similarity**2, len(analyses))[document]
-    assigned = times_assigned(analyses, statistics, document, key)
-    # At least 1: a term seen once has a row only if it is a label, perhaps this document's own.
-    spelled = np.maximum(statistics.lookup(key)[:, DOCUMENTS], 1)
-    chances = spelled * statistics.labelled / statistics.documents
-    score = take_or_zero(ranking.score, before)
-    features = [
-        np.log((score + _UNRANKED) / (1 + _UNRANKED - score)),
-        row < 0,
-        np.log1p(take_or_zero(candidates.count, row).clip(max=12)),
-        take_or_zero(candidates.in_title, row),
-        np.log1p(carriers * counts_votes),
-        np.sqrt(weight / (total + 0.01)),
-        closest,
-        np.sqrt(total),
-        np.log1p(assigned),
-        np.log1p(chances),
-        np.log((assigned + 0.2) / (chances + 2)),
-        np.full(len(row), np.log1p(min(statistics.labelled, 10_000))),
-    ]
-    evidence = {name: take_or_zero(values, before) for name, values in ranking.evidence.items()}
-    labels = {
-        (name >> KEY_BITS, name & 2**KEY_BITS - 1): spellings[name] for name in carried.tolist()
-    }
-    widened = Ranking(
-        document,
-        key,
-        row,
-        score,
-        evidence | {"labelled neighbours": carriers, "assigned here": assigned},
-        {**labels, **ranking.absent_labels},
+    evidence = {name: take_or_zero(values, in_ranking) for name, values in ranking.evidence.items()}
+    evidence[LABEL_VOTERS] = take_or_zero(votes.voters, in_votes)
+    evidence[TIMES_ASSIGNED] = labels.times_assigned(document, key)
+    popular = zip(
+        votes.identity[is_popular].tolist(), votes.first_vote[is_popular].tolist(), strict=True
     )
-    return widened, np.array(features, np.float32)
+    absent_spellings = {label: spellings[vote] for label, vote in popular}
+    absent_spellings.update(ranking.absent_spellings)
+    score = take_or_zero(ranking.score, in_ranking)
+
+    # Too few neighbours must not vouch for an absent phrase, even one that the generator wrote.
+    counted = np.where((row >= 0) | (evidence[LABEL_VOTERS] >= LEAST_VOTERS), in_votes, -1)
+    total_weight = np.bincount(neighbours.row, neighbours.similarity**2, len(labels.analyses))
+    return Propagation(
+        Ranking(document, key, row, score, evidence, absent_spellings),
+        voters=take_or_zero(votes.voters, counted),
+        vote_share=take_or_zero(votes.share, counted),
+        closest_voter=take_or_zero(votes.closest(), counted),
+        total_weight=total_weight[document],
+    )
+
+
+def _neighbours_votes(neighbours: Neighbours) -> tuple[Votes, list[str]]:
+    """The votes of the neighbours that are alike at all, and how each vote spells its label."""
+    is_alike = neighbours.similarity > 0
+    voters = [neighbours.others[column] for column in neighbours.column[is_alike].tolist()]
+    voter, key = _flat_labels(voters)
+    document = neighbours.row[is_alike]
+    votes = Votes(document, neighbours.similarity[is_alike], voter, key, _ABSTENTION)
+    return votes, [label for analysis in voters for label in analysis.labels.values()]
+
+
+def _flat_labels(analyses: Sequence[Analysis]) -> tuple[Array, Array]:
+    """For each label of each document: the document's position, and the label's key."""
+    labels = [analysis.labels for analysis in analyses]
+    return owners(labels), np.array([key for own in labels for key in own], np.int64)

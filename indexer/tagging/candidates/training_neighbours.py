@@ -1,6 +1,7 @@
-"""The training documents as sketches, so that the nearest can vote for their keywords.
+"""The nearest training documents, which vote for their labels.
 
-A sketch is a few hashed terms, and those of its keywords that other documents share.
+A model keeps each training document as a sketch: a few hashed terms, and those of its labels that
+other documents share.
 """
 
 import zlib
@@ -10,68 +11,79 @@ from functools import cached_property
 
 import numpy as np
 
-from indexer.arrays import Array, best_first, find, spread, sum_by_key
+from indexer.arrays import Array, best_first, find, spread
+from indexer.corpus.analysis import CLOSEST_VOTER, VOTE_SHARE, VOTERS
 from indexer.corpus.postings import Postings
-from indexer.corpus.vectors import join_vectors, keys_and_counts
-from indexer.text.candidates import identities
+from indexer.corpus.vectors import in_title, join_vectors, keys_and_counts, owners
+from indexer.neural.encoding import Opinion
+from indexer.tagging.candidates.votes import Votes
 from indexer.text.keys import KEY_BITS
 
 _TERMS_A_SKETCH = 20
-_VOTERS = 30
+_NEAREST = 30
+_ABSTENTION = 0.1
 _SHORT_KEY_BITS = 28
+_SKETCH_BITS = 32
 _IDF_STEPS = 16
 
 
-def _weighed_terms(vectors: Sequence[Array]) -> tuple[Array, Array, Array]:
-    """Each term's document, short key and frequency, in which the title counts twice."""
-    entries = join_vectors(vectors)
-    keys, counts = keys_and_counts(entries)
-    document = np.repeat(np.arange(len(vectors)), [len(vector) for vector in vectors])
-    frequency = np.log1p(counts + (entries.astype(np.uint8) >> 1 & 1), dtype=np.float32)
-    return document, keys >> (KEY_BITS - _SHORT_KEY_BITS), frequency
-
-
 @dataclass(frozen=True)
-class Precedents:
-    """term and sketch pair each term, by its place in terms, with a sketch that holds it.
-    Sketch s has keywords[bounds[s]:bounds[s + 1]]."""
+class TrainingDocuments:
+    """The sketches of a model's training documents, as an inverted index.
+
+    terms holds sorted short keys, and idf goes with it. term and sketch list the postings: a
+    position in terms, and a sketch that holds that term. Sketch s has the label keys
+    labels[bounds[s] : bounds[s + 1]].
+    """
 
     terms: Array
     idf: Array
     term: Array
     sketch: Array
-    keywords: Array
+    labels: Array
     bounds: Array
 
     @classmethod
     def of(
-        cls, vectors: Sequence[Array], labels: Sequence[Array], base: "Precedents | None"
-    ) -> "Precedents":
-        """labels holds each document's keyword keys. base's sketches are kept too."""
-        document, key, frequency = _weighed_terms(vectors)
-        terms, term, documents = np.unique(key, return_inverse=True, return_counts=True)
-        idf = np.log((len(vectors) + 1) / documents)
+        cls, vectors: Sequence[Array], labels: Sequence[Array], base: "TrainingDocuments | None"
+    ) -> "TrainingDocuments":
+        """Sketch documents from their term vectors and label keys. base's sketches are kept too."""
+        key, idf, sketch = _postings_of(vectors, labels, base)
+        label_keys = np.concatenate(labels)
+        label_counts = np.array([len(keys) for keys in labels])
         if base:
-            known = find(base.terms, terms)
-            idf[known >= 0] = base.idf[known[known >= 0]]
-        sizes = np.array([len(keys) for keys in labels])
-        keywords = np.concatenate(labels)
-        is_useful = np.flatnonzero((documents[term] > 1) & (sizes[document] > 0))
-        heaviness = (frequency * idf[term])[is_useful]
-        best = is_useful[best_first(document[is_useful], heaviness, _TERMS_A_SKETCH)]
-        as_term = find(terms, keywords >> (KEY_BITS - _SHORT_KEY_BITS))
-        term = np.append(term[best], as_term[as_term >= 0])
-        sketch = np.append(document[best], np.repeat(np.arange(len(sizes)), sizes)[as_term >= 0])
-        key, idf = terms[term], idf[term]
-        if base:
-            key, idf = np.append(key, base.terms[base.term]), np.append(idf, base.idf[base.term])
-            sketch = np.append(sketch, base.sketch + len(sizes))
-            keywords = np.append(keywords, base.keywords)
-            sizes = np.append(sizes, np.diff(base.bounds))
-        pairs = np.unique(key << 32 | sketch, return_index=True)[1]
-        terms, first, term = np.unique(key[pairs], return_index=True, return_inverse=True)
-        idf = np.round(idf[pairs[first]] * _IDF_STEPS) / _IDF_STEPS
-        return cls(terms, idf, term, sketch[pairs], keywords, np.append(0, np.cumsum(sizes)))
+            key = np.append(key, base.terms[base.term])
+            idf = np.append(idf, base.idf[base.term])
+            sketch = np.append(sketch, base.sketch + len(labels))
+            label_keys = np.append(label_keys, base.labels)
+            label_counts = np.append(label_counts, np.diff(base.bounds))
+        _, distinct = np.unique(key << _SKETCH_BITS | sketch, return_index=True)
+        terms, first, term = np.unique(key[distinct], return_index=True, return_inverse=True)
+        rounded_idf = np.round(idf[distinct[first]] * _IDF_STEPS) / _IDF_STEPS
+        return cls(terms, rounded_idf, term, sketch[distinct], label_keys, _bounds(label_counts))
+
+    def opinions(self, vectors: Sequence[Array]) -> dict[str, Opinion]:
+        """What the nearest sketches say of their labels, for the documents with these vectors."""
+        document, sketch, similarity = self._nearest(vectors)
+        label_counts = np.diff(self.bounds)[sketch]
+        voter = np.repeat(np.arange(len(sketch)), label_counts)
+        key = self.labels[spread(self.bounds[sketch], label_counts)]
+        votes = Votes(document, similarity, voter, key, _ABSTENTION)
+        return {
+            VOTE_SHARE: Opinion(votes.identity, votes.share),
+            VOTERS: Opinion(votes.identity, votes.voters),
+            CLOSEST_VOTER: Opinion(votes.identity, votes.soft_closest()),
+        }
+
+    def _nearest(self, vectors: Sequence[Array]) -> tuple[Array, Array, Array]:
+        """Pairs of a document and a sketch near it, with their cosines."""
+        document, key, frequency = _term_frequencies(vectors)
+        term = self._postings.index.find(key)
+        is_known = term >= 0
+        document = document[is_known]
+        weight = frequency[is_known] * self.idf[term[is_known]]
+        weight /= np.sqrt(np.bincount(document, weight**2) + 1e-9)[document]
+        return self._postings.search(document, key[is_known], weight, len(vectors), _NEAREST)
 
     @cached_property
     def _postings(self) -> Postings:
@@ -80,53 +92,72 @@ class Precedents:
         documents = len(self.bounds) - 1
         return Postings(self.terms, self.term, self.sketch, weight / length[self.sketch], documents)
 
-    def votes(self, vectors: Sequence[Array]) -> tuple[Array, dict[str, Array]]:
-        """Sorted identities of documents' keywords, and what the voters say of each."""
-        document, key, frequency = _weighed_terms(vectors)
-        term = self._postings.index.find(key)
-        document, key, term, frequency = (
-            part[term >= 0] for part in (document, key, term, frequency)
-        )
-        weight = frequency * self.idf[term]
-        weight /= np.sqrt(np.bincount(document, weight**2) + 1e-9)[document]
-        document, sketch, likeness = self._postings.search(
-            document, key, weight, len(vectors), _VOTERS
-        )
-        sizes = np.diff(self.bounds)[sketch]
-        voter = np.repeat(np.arange(len(sketch)), sizes)
-        named = identities(document[voter], self.keywords[spread(self.bounds[sketch], sizes)])
-        share = likeness**2 / (np.bincount(document, likeness**2) + 0.1)[document]
-        # The eighth power's root is nearly the closest voter's likeness, and adds up like the rest.
-        ballots = np.column_stack([share, np.ones(len(share)), likeness**8])
-        identity, sums = sum_by_key(named, ballots[voter])
-        return identity, {"voted": sums[:, 0], "voters": sums[:, 1], "closest": sums[:, 2] ** 0.125}
-
     def to_arrays(self, known_keys: Array) -> dict[str, Array]:
+        """Sorted numbers are stored as their differences, and labels as places in known_keys."""
         is_new_term = np.diff(self.term, prepend=-1) > 0
         columns = {
             "term_steps": np.diff(self.terms, prepend=0),
             "idf": self.idf * _IDF_STEPS,
             "postings": np.bincount(self.term),
             "sketch_steps": np.where(is_new_term, self.sketch, np.diff(self.sketch, prepend=0)),
-            "keywords": find(known_keys, self.keywords),
-            "keyword_counts": np.diff(self.bounds),
+            "labels": find(known_keys, self.labels),
+            "label_counts": np.diff(self.bounds),
         }
-        return {f"precedents.{name}": _deflated(column) for name, column in columns.items()}
+        return {f"sketches.{name}": _deflated(column) for name, column in columns.items()}
 
     @classmethod
-    def from_arrays(cls, stored: Mapping[str, Array], known_keys: Array) -> "Precedents":
+    def from_arrays(cls, stored: Mapping[str, Array], known_keys: Array) -> "TrainingDocuments":
         def column(name: str) -> Array:
-            return _inflated(stored[f"precedents.{name}"])
+            return _inflated(stored[f"sketches.{name}"])
 
-        sizes, running = column("postings"), np.append(0, np.cumsum(column("sketch_steps")))
+        postings = column("postings")
+        # Each term's steps start again from zero, so take off what the earlier terms added up to.
+        running = _bounds(column("sketch_steps"))
+        sketch = running[1:] - np.repeat(running[_bounds(postings)[:-1]], postings)
         return cls(
-            np.cumsum(column("term_steps")),
-            column("idf") / _IDF_STEPS,
-            np.repeat(np.arange(len(sizes), dtype=np.int32), sizes),
-            (running[1:] - np.repeat(running[np.cumsum(sizes) - sizes], sizes)).astype(np.int32),
-            known_keys[column("keywords")],
-            np.append(0, np.cumsum(column("keyword_counts"))),
+            terms=np.cumsum(column("term_steps")),
+            idf=column("idf") / _IDF_STEPS,
+            term=np.repeat(np.arange(len(postings), dtype=np.int32), postings),
+            sketch=sketch.astype(np.int32),
+            labels=known_keys[column("labels")],
+            bounds=_bounds(column("label_counts")),
         )
+
+
+def _postings_of(
+    vectors: Sequence[Array], labels: Sequence[Array], base: TrainingDocuments | None
+) -> tuple[Array, Array, Array]:
+    """The short key, idf and document of each labelled document's heaviest terms and its labels."""
+    document, key, frequency = _term_frequencies(vectors)
+    terms, term, documents_with = np.unique(key, return_inverse=True, return_counts=True)
+    idf = np.log((len(vectors) + 1) / documents_with)
+    if base:
+        in_base = find(base.terms, terms)
+        idf[in_base >= 0] = base.idf[in_base[in_base >= 0]]
+    is_labelled = np.array([len(keys) > 0 for keys in labels])
+    useful = np.flatnonzero((documents_with[term] > 1) & is_labelled[document])
+    heaviness = (frequency * idf[term])[useful]
+    heaviest = useful[best_first(document[useful], heaviness, _TERMS_A_SKETCH)]
+    label_term = find(terms, _short_keys(np.concatenate(labels)))
+    chosen = np.append(term[heaviest], label_term[label_term >= 0])
+    chosen_for = np.append(document[heaviest], owners(labels)[label_term >= 0])
+    return terms[chosen], idf[chosen], chosen_for
+
+
+def _term_frequencies(vectors: Sequence[Array]) -> tuple[Array, Array, Array]:
+    """Each term's document, short key and log frequency, in which the title counts twice."""
+    entries = join_vectors(vectors)
+    keys, counts = keys_and_counts(entries)
+    frequency = np.log1p(counts + in_title(entries), dtype=np.float32)
+    return owners(vectors), _short_keys(keys), frequency
+
+
+def _short_keys(keys: Array) -> Array:
+    return keys >> (KEY_BITS - _SHORT_KEY_BITS)
+
+
+def _bounds(sizes: Array) -> Array:
+    return np.append(0, np.cumsum(sizes))
 
 
 def _deflated(values: Array) -> Array:

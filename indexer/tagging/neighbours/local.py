@@ -4,30 +4,41 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.statistics import SAMPLE_SIZE, Statistics
+from indexer.corpus.vectors import owners
 from indexer.tagging.neighbours.nearest import Query
-from indexer.tagging.options import Options
 
 if TYPE_CHECKING:
     from indexer.corpus.postings import Postings
+    from indexer.tagging.options import Options
+
+
+class _Group(NamedTuple):
+    """Which documents may be neighbours in one kind of search."""
+
+    language: str
+    scope: str
+    only_labelled: bool
 
 
 class LocalCorpus:
-    def __init__(self, analyses: Sequence[Analysis], options: Options) -> None:
-        self._members: defaultdict[tuple[str, str, bool], list[Analysis]] = defaultdict(list)
-        self._postings: dict[tuple[str, str, bool], Postings] = {}
+    """A Corpus made from a list of analyses."""
+
+    def __init__(self, analyses: Sequence[Analysis], options: "Options") -> None:
+        self._members: defaultdict[_Group, list[Analysis]] = defaultdict(list)
+        self._postings: dict[_Group, Postings] = {}
         by_language: defaultdict[str, list[Analysis]] = defaultdict(list)
         # An order set by content, so that samples and ties do not depend on the input's.
         for analysis in sorted(analyses, key=lambda analysis: zlib.crc32(analysis.terms.data)):
             by_language[analysis.language].append(analysis)
-            self._members[analysis.language, analysis.scope, False].append(analysis)
+            self._members[_Group(analysis.language, analysis.scope, False)].append(analysis)
             if analysis.labels:
-                self._members[analysis.language, analysis.scope, True].append(analysis)
+                self._members[_Group(analysis.language, analysis.scope, True)].append(analysis)
         size = None if options.neighbours == "all" else SAMPLE_SIZE
         self._statistics = {
             language: with_min_count(Statistics.count(own[:size]).pruned(), own, options)
@@ -40,35 +51,36 @@ class LocalCorpus:
     def pools(
         self, queries: Sequence[Query], size: int | None, labelled: bool
     ) -> list[list[Analysis]]:
-        groups: defaultdict[tuple[str, str, bool], list[int]] = defaultdict(list)
+        groups: defaultdict[_Group, list[int]] = defaultdict(list)
         for at, query in enumerate(queries):
-            groups[query.document.language, query.document.scope, labelled].append(at)
+            groups[_Group(query.document.language, query.document.scope, labelled)].append(at)
         pools: dict[int, list[Analysis]] = {}
         for group, rows in groups.items():
             members = self._members[group]
             if size is None or len(members) <= size:
                 pools.update(dict.fromkeys(rows, members))
                 continue
-            keys, weights = [queries[at].keys for at in rows], [queries[at].weights for at in rows]
-            asked = np.repeat(np.arange(len(rows)), [len(part) for part in keys])
-            terms = asked, np.concatenate(keys), np.concatenate(weights)
-            asked, found, _ = self._search(group).search(*terms, len(rows), size)
+            keys = [queries[at].keys for at in rows]
+            weights = [queries[at].weights for at in rows]
+            asked, found, _ = self._search(group).search(
+                owners(keys), np.concatenate(keys), np.concatenate(weights), len(rows), size
+            )
             pools.update({at: [] for at in rows})
             for at, member in zip(asked.tolist(), found.tolist(), strict=True):
                 pools[rows[at]].append(members[member])
         return [pools[at] for at in range(len(queries))]
 
-    def _search(self, group: tuple[str, str, bool]) -> "Postings":
+    def _search(self, group: _Group) -> "Postings":
         from indexer.corpus.postings import Postings
 
         if group not in self._postings:
             vectors = [analysis.terms for analysis in self._members[group]]
-            self._postings[group] = Postings.of(vectors, self._statistics[group[0]])
+            self._postings[group] = Postings.of(vectors, self._statistics[group.language])
         return self._postings[group]
 
 
 def with_min_count(
-    statistics: Statistics, sample: Sequence[Analysis], options: Options
+    statistics: Statistics, sample: Sequence[Analysis], options: "Options"
 ) -> Statistics:
     """Fix the similarity vocabulary. Choosing it takes time, so only if neighbours are used."""
     if options.min_count != "auto":

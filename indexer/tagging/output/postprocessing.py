@@ -1,4 +1,4 @@
-"""From a document's ranked spellings to its tags: labels, curation, the floor and the limit."""
+"""From a document's ranked spellings to its tags: display forms, curation, the floor and top."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,9 +14,18 @@ _PREFERRED_ODDS = 4
 
 
 class PostProcessor:
+    """Turns ranked phrases into the tags and keywords that people see, under curation rules.
+
+    Where a method takes corpus_forms, those are the corpus's display forms by concept key, as
+    display_forms() returns them.
+    """
+
     def __init__(self, options: Options, rules: Sequence[Rule] = ()) -> None:
-        self._options, self._has_rules = options, bool(rules)
-        self._floors = options.floor(present=False), options.floor(present=True)
+        self._options = options
+        self._has_rules = bool(rules)
+        self._is_learned = options.is_learned
+        self._top = options.top or DEFAULT_TOP
+        self._floor_if_present = {present: options.floor(present) for present in (False, True)}
         self.curation = cache(lambda language: Curation(rules, language))
         self.vocabulary = cache(lambda language: self.curation(language).term_keys())
 
@@ -25,63 +34,52 @@ class PostProcessor:
         """How many ranked phrases tags() and the corpus sums may need."""
         if self._options.neighbours == "all":
             return 10**9
-        is_deep = not self._options.is_learned or self.curation("en").vocabulary
+        is_deep = not self._is_learned or self.curation("en").vocabulary
         return max(100 if is_deep else 40, (self._options.top or 0) + 10)
 
     def display_form(
-        self, key: str, language: str, labels: Mapping[str, str], spelling: str = ""
+        self, key: str, language: str, corpus_forms: Mapping[str, str], spelling: str = ""
     ) -> str | None:
-        """People's label, else the corpus's, else the spelling; None if people ruled it out."""
-        label = labels.get(key, spelling)
+        """The form that a rule sets, else the corpus's, else the spelling. None if ruled out."""
+        form = corpus_forms.get(key, spelling)
         if not self._has_rules:
-            return label
+            return form
         curation = self.curation(language)
-        keys = {key, concept_key(label, language)}
-        label = curation.labels.get(key) or curation.labels.get(concept_key(label, language), label)
-        keys.add(concept_key(label, language))
+        keys = {key, concept_key(form, language)}
+        form = curation.labels.get(key) or curation.labels.get(concept_key(form, language), form)
+        keys.add(concept_key(form, language))
         if keys & curation.blocked or (curation.is_exclusive and not keys & curation.vocabulary):
             return None
-        return label
-
-    def _label_of(self, spelling: str, language: str, labels: Mapping[str, str]) -> str | None:
-        return self.display_form(concept_key(spelling, language), language, labels, spelling)
+        return form
 
     def tags(
-        self, ranked: Sequence[Keyphrase], language: str, labels: Mapping[str, str]
+        self, ranked: Sequence[Keyphrase], language: str, corpus_forms: Mapping[str, str]
     ) -> list[Keyphrase]:
-        floors, top = self._floors, self._options.top or DEFAULT_TOP
+        """A document's tags. Phrases that share a display form become one."""
         if self._has_rules and self.curation(language).vocabulary:
             ranked = sorted(
                 (self._preferred(phrase, language) for phrase in ranked), key=lambda p: -p.score
             )
         tags: dict[str, Keyphrase] = {}
         for phrase in ranked:
-            if len(tags) == top:
+            if len(tags) == self._top:
                 break
-            if phrase.score < floors[phrase.present]:
+            if phrase.score < self._floor_if_present[phrase.present]:
                 continue
-            if not (label := self._label_of(phrase.text, language, labels)):
+            if not (form := self._form_of(phrase.text, language, corpus_forms)):
                 continue
-            key = concept_key(label, language)
+            key = concept_key(form, language)
             if not (same := tags.get(key)):
-                tags[key] = phrase if label == phrase.text else replace(phrase, text=label)
+                tags[key] = phrase if form == phrase.text else replace(phrase, text=form)
             elif phrase.present:
                 tags[key] = replace(same, present=True, spans=sorted({*same.spans, *phrase.spans}))
         return list(tags.values())
 
-    def _preferred(self, phrase: Keyphrase, language: str) -> Keyphrase:
-        if concept_key(phrase.text, language) not in self.curation(language).vocabulary:
-            return phrase
-        score = phrase.score * _PREFERRED_ODDS
-        if self._options.is_learned:
-            score /= score + 1 - phrase.score
-        return replace(phrase, score=round(score, 5))
-
     def add_to(self, tally: Tally, ranked: TaggedDocument) -> None:
         """Tallies know nothing of curation, so that undoing a rule needs no new one."""
-        floors, top = self._floors, self._options.top or DEFAULT_TOP
+        floor = self._floor_if_present
         phrases = (
-            (phrase.text, phrase.score, rank < top and phrase.score >= floors[phrase.present])
+            (phrase.text, phrase.score, rank < self._top and phrase.score >= floor[phrase.present])
             for rank, phrase in enumerate(ranked.details)
         )
         tally.add(ranked.language, phrases, ranked.acronyms)
@@ -89,9 +87,25 @@ class PostProcessor:
     def display_forms(
         self, tally: Tally, previous: Mapping[str, str] | None = None
     ) -> dict[str, str]:
-        """The paper's sums are over stems, whatever their spelling."""
-        return choose_display_forms(tally, previous or {}, by_stem=not self._options.is_learned)
+        """The corpus's display forms. The unlearned methods join phrases by stem, as published."""
+        return choose_display_forms(tally, previous or {}, by_stem=not self._is_learned)
 
-    def keywords(self, tally: Tally, labels: Mapping[str, str]) -> list[Keyword]:
-        label_of = {name: self._label_of(name[1], name[0], labels) for name in tally.scores}
-        return ranked_keywords(tally, label_of)
+    def keywords(self, tally: Tally, corpus_forms: Mapping[str, str]) -> list[Keyword]:
+        """The corpus's keywords, best first."""
+        forms = {
+            (language, spelling): self._form_of(spelling, language, corpus_forms)
+            for language, spelling in tally.scores
+        }
+        return ranked_keywords(tally, forms)
+
+    def _form_of(self, spelling: str, language: str, corpus_forms: Mapping[str, str]) -> str | None:
+        return self.display_form(concept_key(spelling, language), language, corpus_forms, spelling)
+
+    def _preferred(self, phrase: Keyphrase, language: str) -> Keyphrase:
+        """The phrase, with better odds if it is in the controlled vocabulary."""
+        if concept_key(phrase.text, language) not in self.curation(language).vocabulary:
+            return phrase
+        score = phrase.score * _PREFERRED_ODDS
+        if self._is_learned:
+            score /= score + 1 - phrase.score
+        return replace(phrase, score=round(score, 5))

@@ -1,59 +1,71 @@
-"""Corrections for text whose subject the model does not know."""
+"""Domain shift corrections, for text that is unlike the model's training documents."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from indexer.arrays import Array, take_or_zero
-from indexer.corpus.statistics import DOCUMENTS, Statistics
-from indexer.tagging.candidates.label_propagation import LEAST_CARRIERS
-from indexer.tagging.model import Model
+from indexer.corpus.statistics import Statistics, TermCount
+from indexer.tagging.candidates.label_propagation import LABEL_VOTERS, LEAST_VOTERS, TIMES_ASSIGNED
 from indexer.tagging.ranking import Ranking
-from indexer.tagging.scoring.features import Features
-from indexer.tagging.scoring.lexicon import ASSIGNED, SEEN
+from indexer.tagging.scoring.lexicon import Lexicon, PhraseCount
+from indexer.tagging.scoring.table import FeatureTable, document_total
 
-# The share of a text's phrases that the lexicon knows: papers lie above this range, news below.
-_UNFAMILIAR, _FAMILIAR = 0.12, 0.19
-_FAMILIAR_SHARE = 0.22
-# A field that the model was trained on lies below this range, and a new one above it.
-_NOVEL_LOG_RATIOS = (1.0, 2.2)
-
-
-def noun_phrase_odds(features: Features, strength: float) -> Array:
-    """A factor on each candidate's odds: whole noun phrases are the safer tags."""
-    familiarity = features["lexicon: familiarity"]
-    lean = strength * np.interp(familiarity, [_UNFAMILIAR, _FAMILIAR], [1, _FAMILIAR_SHARE])
-    is_specific = np.where(features["words"] > 1, 1, features["name"] / 2)
-    return np.exp(lean * is_specific * features["whole noun phrase"])
+# The share of a text's phrases that the lexicon knows: news lies below this range, papers above.
+_FAMILIARITY_RANGE = (0.12, 0.19)
+# The share of the model's noun_phrase_lean that applies at each end of that range.
+_LEAN_SHARES = (1, 0.22)
+# The log of how much commoner labels are in the corpus than they were in training. A field that
+# the model was trained on lies below this range, and a new one above it.
+_NOVELTY_RANGE = (1.0, 2.2)
 
 
-def leaned(ranking: Ranking, factors: Array) -> Ranking:
-    """Each document keeps about its sum of probabilities, so that they stay calibrated."""
-    score, document = ranking.score.astype(float), ranking.document
+def noun_phrase_factors(features: FeatureTable, strength: float) -> Array:
+    """A factor on each candidate's odds. Out of domain, whole noun phrases are the safer tags."""
+    lean = strength * np.interp(features["lexicon: familiarity"], _FAMILIARITY_RANGE, _LEAN_SHARES)
+    specificity = np.where(features["words"] > 1, 1, features["name"] / 2)
+    return np.exp(lean * specificity * features["whole noun phrase"])
+
+
+def scale_odds(ranking: Ranking, factors: Array) -> Ranking:
+    """Multiply each present phrase's odds by its candidate's factor.
+
+    Each document keeps about its sum of probabilities, so that they stay calibrated.
+    """
+    score = ranking.score.astype(float)
     odds = score / (1.000001 - score) * (1 + take_or_zero(factors - 1, ranking.row))
+    wanted_sum = document_total(ranking.document, score)
     for _ in range(2):
-        now = np.bincount(document, odds / (1 + odds)) + 1e-9
-        odds *= (np.bincount(document, score) / now)[document]
+        odds *= wanted_sum / (document_total(ranking.document, odds / (1 + odds)) + 1e-9)
     return replace(ranking, score=odds / (1 + odds))
 
 
-def doubted(ranking: Ranking, statistics: Statistics, model: Model) -> Ranking:
-    """An absent phrase that this corpus spells far less than training did is off its subject."""
-    share = model.lexicon.phrases.lookup(ranking.key)[SEEN] / model.description["documents"]
-    spelled = statistics.lookup(ranking.key)[:, DOCUMENTS]
-    trust = np.minimum(1, (spelled + 1) / (share * statistics.documents / 2 + 1))
-    return replace(ranking, score=ranking.score * np.where(ranking.row < 0, trust, 1))
+def discount_absent_phrases(
+    ranking: Ranking, statistics: Statistics, lexicon: Lexicon, training_documents: int
+) -> Ranking:
+    """An absent phrase that this corpus spells far less often than training did is off subject."""
+    share_in_training = lexicon.phrases.lookup(ranking.key)[PhraseCount.SEEN] / training_documents
+    spelled = statistics.lookup(ranking.key)[:, TermCount.DOCUMENTS]
+    half_of_expected = share_in_training * statistics.documents / 2
+    trust = np.minimum(1, (spelled + 1) / (half_of_expected + 1))
+    return replace(ranking, score=ranking.score * np.where(ranking.is_absent, trust, 1))
 
 
-def novelty(ranking: Ranking, statistics: Statistics, model: Model) -> Array:
-    """How much people's labels should count against the model, for each phrase's document: the
-    more, the commoner its neighbours' keywords are in this corpus than they were in training."""
-    assigned = ranking.evidence["assigned here"]
-    weight = ranking.evidence["labelled neighbours"] * (assigned > 1)
-    in_training = 1 + model.lexicon.phrases.lookup(ranking.key)[ASSIGNED]
-    ratio = (assigned + 1e-3) / statistics.labelled * model.description["documents"] / in_training
-    total, weights = (np.bincount(ranking.document, w) for w in (weight * np.log(ratio), weight))
-    of_document = (total / (weights + 1e-6))[ranking.document]
-    # A keyword that several neighbours carry and training never had is new in any field.
-    is_new = (ranking.evidence["labelled neighbours"] >= LEAST_CARRIERS) & (in_training == 1)
-    return np.maximum(np.interp(of_document, _NOVEL_LOG_RATIOS, [0, 1]), is_new)
+def trust_in_labels(
+    ranking: Ranking, statistics: Statistics, lexicon: Lexicon, training_documents: int
+) -> Array:
+    """For each phrase, from 0 to 1: how far the corpus's labels should overrule the model.
+
+    It is high where the labels of a document's neighbours are much commoner in this corpus than
+    they were in training, since the model does not know that field.
+    """
+    voters = ranking.evidence[LABEL_VOTERS]
+    assigned = ranking.evidence[TIMES_ASSIGNED]
+    in_training = 1 + lexicon.phrases.lookup(ranking.key)[PhraseCount.ASSIGNED]
+    ratio = (assigned + 1e-3) / statistics.labelled * training_documents / in_training
+    weight = voters * (assigned > 1)
+    novelty = document_total(ranking.document, weight * np.log(ratio))
+    novelty /= document_total(ranking.document, weight) + 1e-6
+    # A label that several neighbours have and training never had is new in any field.
+    is_new = (voters >= LEAST_VOTERS) & (in_training == 1)
+    return np.maximum(np.interp(novelty, _NOVELTY_RANGE, [0, 1]), is_new)

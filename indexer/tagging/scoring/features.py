@@ -1,24 +1,42 @@
-"""The evidence for each candidate, as named columns. Their order is part of the model format."""
+"""The scorer's features: the evidence for each candidate, under the names in feature_names.py."""
 
-from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from indexer.arrays import Array
-from indexer.corpus import statistics as corpus
+from indexer.corpus.statistics import TermCount
 from indexer.corpus.weights import Weights
-from indexer.tagging.scoring import lexicon as lex
+from indexer.tagging.scoring.feature_names import SCORER_FEATURES
+from indexer.tagging.scoring.lexicon import Lexicon, PhraseCount, WordCount
+from indexer.tagging.scoring.table import Columns, FeatureTable, document_max, document_total
 from indexer.text.candidates import Candidates
 from indexer.text.tokens import Kind, Shape
 from indexer.text.word_classes import WordClasses
 
-Columns = Iterator[tuple[str, Array]]
-
 # Models learn from abstracts, so a long document's later text is scaled to an abstract's.
 _OPENING = 250
 _LARGEST_CORPUS = 20_000
-_MOST_FEATURES = 112
+
+
+def candidate_features(
+    candidates: Candidates,
+    classes: WordClasses,
+    weights: Weights,
+    lexicon: Lexicon,
+    neighbour_scores: Array | None,
+) -> FeatureTable:
+    extractor = _Extractor(candidates)
+    columns = chain(
+        extractor.counts(),
+        extractor.form(),
+        extractor.surroundings(),
+        extractor.noun_phrase(classes),
+        extractor.corpus(weights, neighbour_scores),
+        extractor.lexicon(lexicon),
+    )
+    return FeatureTable.of(SCORER_FEATURES, columns, len(candidates))
 
 
 def _log(values: Array) -> Array:
@@ -26,50 +44,33 @@ def _log(values: Array) -> Array:
 
 
 def _rate(hits: Array, trials: Array, prior: float, strength: float) -> Array:
+    """The log of a rate, smoothed as if strength more trials had shown the prior rate."""
     return np.asarray(np.log((hits + prior * strength) / (trials + strength)))
 
 
-class Features:
-    """matrix has a row for each name and a column for each candidate."""
+class _Extractor:
+    """Computes the features group by group, and keeps what several groups need."""
 
-    def __init__(
-        self,
-        candidates: Candidates,
-        classes: WordClasses,
-        weights: Weights,
-        lexicon: lex.Lexicon,
-        neighbour_scores: Array | None,
-    ) -> None:
-        self._candidates, self._tokens = candidates, candidates.tokens
+    def __init__(self, candidates: Candidates) -> None:
+        self._candidates = candidates
+        self._tokens = candidates.tokens
+        self._document = candidates.document
+        # The first and last token of each candidate's first occurrence.
         self._first = candidates.first[candidates.runs]
         self._size = candidates.size[candidates.runs]
         self._last = self._first + self._size - 1
         self._length = np.diff(self._tokens.bounds)
-        self.names: dict[str, int] = {}
-        matrix = np.empty((_MOST_FEATURES, len(candidates)), np.float32)
-        for group in (
-            self._counts(),
-            self._form(),
-            self._surroundings(),
-            self._noun_phrase(classes),
-            self._corpus(weights, neighbour_scores),
-            self._lexicon(lexicon),
-        ):
-            for name, values in group:
-                matrix[self.names.setdefault(name, len(self.names))] = values
-        self.matrix = matrix[: len(self.names)]
 
-    def __getitem__(self, name: str) -> Array:
-        return np.asarray(self.matrix[self.names[name]])
-
-    def _counts(self) -> Columns:
-        candidates, tokens, count = self._candidates, self._tokens, self._count
+    def counts(self) -> Columns:
+        candidates = self._candidates
+        tokens = self._tokens
+        count = self._count
         length = self._length[candidates.document]
         position = tokens.position[self._first]
         final = tokens.position[candidates.first[candidates.runs + candidates.count - 1]]
         yield "count", _log(count)
         yield "once", candidates.count == 1
-        yield "count against the most", count / self._document_max(count)
+        yield "count against the most", count / document_max(self._document, count)
         yield "length", _log(np.minimum(length, 1.5 * _OPENING))
         yield "position", _log(np.minimum(position, 1.5 * _OPENING))
         yield "relative position", np.minimum(position / np.minimum(length, 1.5 * _OPENING), 1)
@@ -87,8 +88,9 @@ class Features:
         yield "words in title", self._mean_over_words(self._of_words(candidates.in_title))
         yield "shorter phrase's count", _log(self._best_shorter(count))
 
-    def _form(self) -> Columns:
-        tokens, size = self._tokens, self._size
+    def form(self) -> Columns:
+        tokens = self._tokens
+        size = self._size
         words = self._sum_over(tokens.kind >= Kind.NUMBER)
         for number in (1, 2, 3):
             yield f"{number} words", words == number
@@ -103,8 +105,9 @@ class Features:
         for shape in Shape.UPPER, Shape.MIXED, Shape.KATAKANA:
             yield f"shape {shape.name.lower()}", self._sum_over(tokens.shape == shape) / size
 
-    def _surroundings(self) -> Columns:
-        kind, shape = self._tokens.kind, self._tokens.shape
+    def surroundings(self) -> Columns:
+        kind = self._tokens.kind
+        shape = self._tokens.shape
         first = self._candidates.first
         stop = first + self._candidates.size
         for side, beside in ("before", kind[first - 1]), ("after", kind[stop]):
@@ -125,7 +128,7 @@ class Features:
         yield "capitalised", self._mean(is_named[first] & is_named[stop - 1])
         yield "capital beside", self._mean(is_named[first - 1] | is_named[stop])
 
-    def _noun_phrase(self, classes: WordClasses) -> Columns:
+    def noun_phrase(self, classes: WordClasses) -> Columns:
         first = self._candidates.first
         stop = first + self._candidates.size
         other, adjective, noun, name = classes.probability.T
@@ -138,7 +141,8 @@ class Features:
                 first + step < stop, may_be_inside.take(first + step, mode="clip"), 1
             )
         is_phrase = inside * ends_in_noun
-        opens, closes = 1 - nominal[first - 1], 1 - nominal[stop]
+        opens = 1 - nominal[first - 1]
+        closes = 1 - nominal[stop]
         whole = self._mean(is_phrase * opens * closes)
         yield "ends in a noun", self._mean(ends_in_noun)
         yield "noun phrase", self._mean(is_phrase)
@@ -150,21 +154,21 @@ class Features:
         yield "begins with an adjective", adjective[self._first]
         yield "name", self._mean(name[stop - 1] * name[first])
 
-    def _corpus(self, weights: Weights, neighbour_scores: Array | None) -> Columns:
+    def corpus(self, weights: Weights, neighbour_scores: Array | None) -> Columns:
         total = max(weights.statistics.documents, 1)
         scale = min(1, _LARGEST_CORPUS / total)
         counts = np.ascontiguousarray(weights.counts.T, np.float32) * np.float32(scale)
-        others = np.maximum(counts[corpus.DOCUMENTS] - 1, 0)
+        others = np.maximum(counts[TermCount.DOCUMENTS] - 1, 0)
         is_shared = others > 0
         idf = np.log(np.float32(total * scale + 1) / (others + 1))
         yield "corpus size", np.full(len(idf), np.log(total * scale))
         yield "other documents", _log(others)
-        titles = np.maximum(counts[corpus.IN_TITLES] - self._candidates.in_title, 0) * is_shared
+        titles = np.maximum(counts[TermCount.IN_TITLES] - self._candidates.in_title, 0) * is_shared
         yield "in others' titles", _rate(titles, others, 0.08, 3)
         yield "others' titles", _log(titles)
-        alone = counts[corpus.STANDING_ALONE] - (self._mean(self._candidates.stands_alone) > 0)
+        alone = counts[TermCount.STANDING_ALONE] - (self._mean(self._candidates.stands_alone) > 0)
         yield "alone in others", _rate(np.maximum(alone, 0) * is_shared, others, 0.3, 2)
-        repeats = np.maximum(counts[corpus.OCCURRENCES] - self._candidates.count - others, 0)
+        repeats = np.maximum(counts[TermCount.OCCURRENCES] - self._candidates.count - others, 0)
         yield "repeated in others", np.minimum(_rate(repeats, others, 0.2, 3), 0.7)
         yield "longer phrase in others", (self._best_longer(others) + 0.5) / (others + 1)
         yield "shorter phrase in others", _log(self._best_shorter(others))
@@ -174,45 +178,48 @@ class Features:
         word_titles = self._of_words((titles + 0.24) / (others + 3))
         yield "words in others' titles", self._mean_over_words(word_titles)
         tfidf = _log(self._count) * idf
-        yield "tf-idf", tfidf / (self._document_max(tfidf) + 1e-6)
+        yield "tf-idf", tfidf / (document_max(self._document, tfidf) + 1e-6)
         yield "has neighbours", np.full(len(idf), neighbour_scores is not None)
         scores = np.zeros(len(idf)) if neighbour_scores is None else neighbour_scores
-        yield "Eq. 2", np.sqrt(scores / (self._document_max(scores) + 1e-12))
+        yield "Eq. 2", np.sqrt(scores / (document_max(self._document, scores) + 1e-12))
 
-    def _lexicon(self, lexicon: lex.Lexicon) -> Columns:
+    def lexicon(self, lexicon: Lexicon) -> Columns:
         phrases = lexicon.phrases.lookup(self._candidates.key)
-        seen, chosen = phrases[lex.SEEN], phrases[lex.CHOSEN]
+        seen = phrases[PhraseCount.SEEN]
+        chosen = phrases[PhraseCount.CHOSEN]
         share = (chosen + 0.03) / (seen + 1.5)
         yield "lexicon: seen", _log(seen)
         yield "lexicon: chosen", _log(chosen)
-        yield "lexicon: assigned", _log(phrases[lex.ASSIGNED])
+        yield "lexicon: assigned", _log(phrases[PhraseCount.ASSIGNED])
         yield "lexicon: rate", np.log(share)
         yield "lexicon: longer phrase", np.sqrt(self._best_longer(share))
         yield "lexicon: shorter phrase", np.sqrt(self._best_shorter(share))
         pull = share * self._count
-        yield "lexicon: rivals", _log(self._document_total(pull))
-        yield "lexicon: against the most", pull / self._document_max(pull)
+        yield "lexicon: rivals", _log(document_total(self._document, pull))
+        yield "lexicon: against the most", pull / document_max(self._document, pull)
         is_early = (self._size > 1) & (self._tokens.position[self._first] < _OPENING)
-        known = self._document_total(is_early & (seen > 0))
-        yield "lexicon: familiarity", (known + 2) / (self._document_total(is_early) + 10)
+        known = document_total(self._document, is_early & (seen > 0))
+        yield "lexicon: familiarity", (known + 2) / (document_total(self._document, is_early) + 10)
         words = lexicon.words.lookup(self._tokens.stem_key)
-        rates = np.log((words[lex.BEGINS :] + 0.2) / (words[lex.TOKENS] + 5))
-        begins, ends, inside, precedes, follows = rates
-        first, stop = self._candidates.first, self._candidates.first + self._candidates.size
-        yield "lexicon: begins", begins[self._first]
-        yield "lexicon: ends", ends[self._last]
+        rates = np.log((words + 0.2) / (words[WordCount.TOKENS] + 5))
+        inside = rates[WordCount.INSIDE]
+        first = self._candidates.first
+        stop = self._candidates.first + self._candidates.size
+        yield "lexicon: begins", rates[WordCount.BEGINS][self._first]
+        yield "lexicon: ends", rates[WordCount.ENDS][self._last]
         yield "lexicon: first inside", inside[self._first]
         yield "lexicon: last inside", inside[self._last]
         yield "lexicon: inside", self._mean_over_words(inside)
-        yield "lexicon: first word seen", _log(words[lex.TOKENS][self._first])
-        yield "lexicon: last word seen", _log(words[lex.TOKENS][self._last])
-        yield "lexicon: preceded", self._mean(precedes[first - 1])
-        yield "lexicon: followed", self._mean(follows[stop])
+        yield "lexicon: first word seen", _log(words[WordCount.TOKENS][self._first])
+        yield "lexicon: last word seen", _log(words[WordCount.TOKENS][self._last])
+        yield "lexicon: preceded", self._mean(rates[WordCount.PRECEDES][first - 1])
+        yield "lexicon: followed", self._mean(rates[WordCount.FOLLOWS][stop])
         yield "lexicon: inside before", self._mean(inside[first - 1])
         yield "lexicon: inside after", self._mean(inside[stop])
 
     @cached_property
     def _count(self) -> Array:
+        """Each candidate's occurrences, of which those after the opening count for less."""
         candidates = self._candidates
         later = np.minimum(1, 150 / np.maximum(self._length - _OPENING, 1)) ** 0.75
         is_early = self._tokens.position[candidates.first] < _OPENING
@@ -221,7 +228,7 @@ class Features:
 
     @cached_property
     def _row_at(self) -> Array:
-        """[token, size]: the candidate that starts there, or -1."""
+        """By token and size, the candidate of that size that starts at that token, or -1."""
         candidates = self._candidates
         rows = np.full((len(self._tokens), int(candidates.size.max(initial=1)) + 1), -1, np.int32)
         rows[candidates.first, candidates.size] = candidates.row
@@ -234,10 +241,12 @@ class Features:
         return self._row_at[self._first, size], self._row_at[self._first + 1, size]
 
     def _best_shorter(self, values: Array) -> Array:
+        """For each candidate, the largest value among those that it holds, one token shorter."""
         padded = np.append(values, np.float32(0))
         return np.asarray(np.maximum(padded[self._shorter[0]], padded[self._shorter[1]]))
 
     def _best_longer(self, values: Array) -> Array:
+        """For each candidate, the largest value among those that hold it, one token longer."""
         best = np.zeros(len(values) + 1, values.dtype)
         for shorter in self._shorter:
             np.maximum.at(best, shorter, values)
@@ -254,6 +263,7 @@ class Features:
         return [(rows, self._first[rows] + step) for step, rows in enumerate(longer, 1)]
 
     def _sum_over(self, per_token: Array) -> Array:
+        """For each candidate, the sum over the tokens of its first occurrence."""
         total = per_token[self._first].astype(np.float32)
         for rows, tokens in self._places:
             total[rows] += per_token[tokens]
@@ -269,13 +279,5 @@ class Features:
         )
 
     def _mean(self, per_occurrence: Array) -> Array:
+        """For each candidate, the mean over its occurrences."""
         return np.asarray(self._candidates.total(per_occurrence) / self._candidates.count, "f4")
-
-    def _document_total(self, values: Array) -> Array:
-        document = self._candidates.document
-        return np.asarray(np.bincount(document, values)[document])
-
-    def _document_max(self, values: Array) -> Array:
-        sizes = np.diff(self._candidates.bounds)
-        starts = self._candidates.bounds[:-1][sizes > 0]
-        return np.repeat(np.maximum.reduceat(values, starts), sizes[sizes > 0])

@@ -2,43 +2,60 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.tagging.scoring.table import FeatureTable
 
 _BLOCK = 512
 
 
+class Layer(NamedTuple):
+    """A linear layer. weight has a row for each output."""
+
+    weight: Array
+    bias: Array
+
+
 @dataclass(frozen=True)
 class Mlp:
-    layers: tuple[tuple[Array, Array], ...]
+    """Linear layers with ReLU between them, from the named features to one logit."""
 
-    def logits(self, features: Array) -> Array:
-        """features has a row for each feature and a column for each phrase."""
-        size = features.shape[1]
-        logits = np.empty(size + _BLOCK, np.float32)
+    features: tuple[str, ...]
+    layers: tuple[Layer, ...]
+
+    def logits(self, table: FeatureTable) -> Array:
+        inputs = table.select(self.features)
+        phrases = inputs.shape[1]
+        logits = np.empty(phrases + _BLOCK, np.float32)
+        *hidden, last = self.layers
         # Blocks of one shape stay in the cache, and round alike whatever the batch.
-        for start in range(0, size, _BLOCK):
-            values = features[:, start : start + _BLOCK]
+        for start in range(0, phrases, _BLOCK):
+            values = inputs[:, start : start + _BLOCK]
             if values.shape[1] < _BLOCK:
                 values = np.pad(values, ((0, 0), (0, _BLOCK - values.shape[1])))
-            for weight, bias in self.layers[:-1]:
+            for weight, bias in hidden:
                 values = weight @ values
                 values += bias[:, None]
                 np.maximum(values, 0, out=values)
-            weight, bias = self.layers[-1]
-            logits[start : start + _BLOCK] = weight[0] @ values + bias[0]
-        return logits[:size]
+            logits[start : start + _BLOCK] = last.weight[0] @ values + last.bias[0]
+        return logits[:phrases]
 
     def to_arrays(self, name: str) -> dict[str, Array]:
         return {
             f"{name}.{number}.{part}": array
             for number, layer in enumerate(self.layers)
-            for part, array in zip(("weight", "bias"), layer, strict=True)
+            for part, array in layer._asdict().items()
         }
 
     @classmethod
-    def from_arrays(cls, stored: Mapping[str, Array], name: str) -> "Mlp":
-        layers = [f"{name}.{n}" for n in range(len(stored)) if f"{name}.{n}.bias" in stored]
-        return cls(tuple((stored[f"{layer}.weight"], stored[f"{layer}.bias"]) for layer in layers))
+    def from_arrays(
+        cls, stored: Mapping[str, Array], name: str, features: tuple[str, ...]
+    ) -> "Mlp":
+        layers: list[Layer] = []
+        while f"{name}.{len(layers)}.weight" in stored:
+            prefix = f"{name}.{len(layers)}"
+            layers.append(Layer(stored[f"{prefix}.weight"], stored[f"{prefix}.bias"]))
+        return cls(features, tuple(layers))

@@ -1,13 +1,19 @@
-"""Encoders: gated convolutions with one attention layer, or the published bidirectional GRU."""
+"""The layers of the generator's encoder: convolutions and attention, or the published GRU."""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from indexer.neural.config import EncoderKind
+
 _HEAD_WIDTH = 64
 
 
 class GatedConvolution(nn.Module):
+    """A residual layer that mixes each piece with one on either side of it."""
+
     def __init__(self, width: int, dilation: int) -> None:
         super().__init__()
         self.dilation = dilation
@@ -24,6 +30,8 @@ class GatedConvolution(nn.Module):
 
 
 class SelfAttention(nn.Module):
+    """A residual layer of attention, with two heads, over the whole document."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
@@ -41,6 +49,8 @@ class SelfAttention(nn.Module):
 
 
 class BidirectionalGru(nn.Module):
+    """The encoder of Misawa et al."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.gru = nn.GRU(width, width // 2, batch_first=True, bidirectional=True)
@@ -52,8 +62,16 @@ class BidirectionalGru(nn.Module):
         return read
 
 
-def encoder_layers(kind: str, width: int) -> nn.ModuleList:
-    if kind == "gru":
-        return nn.ModuleList([BidirectionalGru(width)])
-    convolutions = [GatedConvolution(width, dilation) for dilation in (1, 2, 1)]
-    return nn.ModuleList([*convolutions[:2], SelfAttention(width), convolutions[2]])
+def _convolutional(width: int) -> nn.ModuleList:
+    first, second, last = (GatedConvolution(width, dilation) for dilation in (1, 2, 1))
+    return nn.ModuleList([first, second, SelfAttention(width), last])
+
+
+def _recurrent(width: int) -> nn.ModuleList:
+    return nn.ModuleList([BidirectionalGru(width)])
+
+
+ENCODER_LAYERS: dict[EncoderKind, Callable[[int], nn.ModuleList]] = {
+    "conv": _convolutional,
+    "gru": _recurrent,
+}

@@ -1,0 +1,1 @@
+"""The ways to rank a document's phrases: one file for each value of --method."""
