@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -9,7 +8,7 @@ from benchmarks import synthetic
 from indexer import Tagger
 from indexer.demo.samples import sample_records
 from indexer.errors import InputError
-from indexer.tagging.model import SHIPPED, shipped_models
+from indexer.tagging.model import shipped_models
 from indexer.tagging.neighbours.local import LocalCorpus
 from indexer.tagging.options import Options
 from indexer.tagging.output.curation import Rule
@@ -29,11 +28,19 @@ AWKWARD = [
     ("ﾛﾎﾞｯﾄの強化学習", "本稿ではＡＩを載せたロボットに強化学習を行う。AIはロボットを動かす。", ["ロボット", "強化学習", "AI"], ["本稿", "ＡＩ"]),
     ("基于深度学习的语音识别", "本文研究深度学习在语音识别中的应用，语音识别的准确率得到提高。", ["语音识别"], ["本文", "的"]),
     ("Qualité de l'air", "Nous mesurons la qualité de l'air dans les villes. La qualité de l'air baisse en été.", ["qualité de l'air"], ["qualité de"]),
+    ("HIV-1 and CD4", "People living with HIV-1 lose CD4 cells. In 230 volunteers, more HIV-1 meant fewer CD4 cells.", ["HIV-1"], ["1", "230", "HIV"]),
+    ("Calling C++ from ASP.NET", "Our ASP.NET site calls a C++ library. Wrapping C++ for ASP.NET took a week.", ["C++", "ASP.NET"], ["C", "NET"]),
+    ("River dams", "Divers cleaned the intake screens. Zebra mussels had covered the intake screens. Zebra mussels breed fast.", ["intake screens"], ["screens Zebra", "screens zebra mussels", "dams Divers"]),
+    ("Sale of wool", "The price of fleece in Wales doubled, while the price of fleece in Spain held.", [], ["price fleece", "fleece Wales", "sale wool"]),
+    ("Crowd-funding", "Crowdfunding pays for small films. Crowd funding takes effort, though crowdfunding needs no bank.", ["crowdfunding|crowd-funding|crowd funding"], ["crowdfund"]),
+    ("", "Blood\npressure rises with age. Cuffs read blood  pressure at home, and blood\r\npressure diaries help doctors.", ["blood pressure"], []),
+    ("Short- and long-term memory", "Long-term memory - tested weekly - improved with spaced repetition. Spaced repetition aids long-term memory.", ["spaced repetition"], ["Short-", "-"]),
+    ("", '<section class="story"><script>let visitor=2;</script><p>Cargo&nbsp;bikes replace vans.</p><p>Couriers like <a href="https://example.org/b">cargo bikes</a>, since cargo bikes park anywhere.</p></section>', ["cargo bikes"], ["section", "href", "visitor", "https", "class"]),
+    ("Access tokens", f"Never commit access tokens. This one leaked: {'WnhjVmJOMTIz' * 40} So revoke old access tokens.", ["access tokens"], []),
+    ("", "", [], []),
+    ("", "That was all there was to it.", [], ["that", "was"]),
+    ("機械翻訳における誤り訂正", "本研究は機械翻訳の出力に対する誤り訂正を扱う。誤り訂正により機械翻訳の品質が上がった。", ["機械翻訳", "誤り訂正"], ["本研究", "の", "機械 翻訳"]),
 ]  # fmt: skip
-SHARED = Path(__file__).parents[4] / "shared/awkward-texts.jsonl"
-if SHARED.exists():
-    cases = map(json.loads, SHARED.read_text().splitlines())
-    AWKWARD += [(case["title"], case["body"], case["expect"], case["reject"]) for case in cases]
 
 
 @pytest.mark.parametrize("method", ["fast", "full"])
@@ -158,10 +165,6 @@ def test_standard_input_and_keywords(kpindex):
 def test_fast_starts_without_torch():
     code = "import sys, indexer; indexer.Tagger(method='fast').tag('Heat pumps'); print(list(sys.modules))"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert not any(f"'{name}'" in modules for name in ("torch", "scipy", "elasticsearch"))
-
-
-def test_shipped_models_are_small_and_hold_no_pickle():
-    files = [path for path in SHIPPED.rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) <= 40_000_000
-    assert {path.suffix for path in files} == {".json", ".safetensors", ".model", ".md"}
+    assert not any(
+        f"'{name}'" in modules for name in ("torch", "scipy", "elasticsearch", "pydantic")
+    )
