@@ -1,13 +1,22 @@
-FROM python:3.11-slim AS build
+ARG PYTHON_VERSION=3.11
+
+# This stage has compilers, for any dependency with no wheel for the processor or the Python.
+FROM python:${PYTHON_VERSION} AS build
+# cpu, or a CUDA build such as cu130. The default wheel would bring gigabytes of CUDA libraries.
+ARG TORCH_BUILD=cpu
+ENV PATH=/opt/kpindex/bin:$PATH PIP_NO_CACHE_DIR=1
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md ./
+COPY constraints.txt ./
+RUN python -m venv /opt/kpindex \
+    && pip install --constraint constraints.txt --no-deps \
+        --index-url "https://download.pytorch.org/whl/${TORCH_BUILD}" torch
+COPY pyproject.toml README.md ./
 COPY indexer indexer
 COPY workers workers
 COPY mappings mappings
-RUN python -m venv /opt/kpindex \
-    && /opt/kpindex/bin/pip install --no-cache-dir --constraint constraints.txt .
+RUN pip install --constraint constraints.txt .
 
-FROM python:3.11-slim
+FROM python:${PYTHON_VERSION}-slim
 COPY --from=build /opt/kpindex /opt/kpindex
 ENV PATH=/opt/kpindex/bin:$PATH
 RUN useradd --create-home kpindex

@@ -57,10 +57,15 @@ services:
     <<: *kpindex
     command: ["worker", "--concurrency=2"]
 
+  # Containers do not see each other's claims on a GPU, so run one of these for each GPU.
   gpu-worker:
     <<: *kpindex
     profiles: [gpu]
-    command: ["worker", "--queue=analyse", "--concurrency=2"]
+    build:
+      context: .
+      args:
+        TORCH_BUILD: ${TORCH_BUILD:-cu130}
+    command: ["worker", "--queue=analyse", "--concurrency=1"]
     deploy:
       resources:
         reservations:
