@@ -1,6 +1,6 @@
 """Run the generator over a batch of documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -37,13 +37,15 @@ class _Output(NamedTuple):
 class Generation:
     """A trained generator as an Encoder: it scores the text's spans and decodes phrases."""
 
-    def __init__(self, generator: Generator, pieces: Pieces) -> None:
-        self._device = best_device()
-        self._generator = generator.to(self._device, compute_type(self._device)).eval()
+    def __init__(self, load_generator: Callable[[], Generator], pieces: Pieces) -> None:
+        self._load_generator = load_generator
+        self._move_to(best_device())
         self._pieces = pieces
         self._keys: dict[tuple[int, ...], int] = {}
 
     def encode(self, candidates: Candidates, wide: bool) -> Encoding:
+        if best_device() != self._device:  # as in a forked child that has taken a GPU
+            self._move_to(best_device())
         sources = read_sources(candidates, self._pieces)
         outputs = self._run_in_groups(sources, WIDE if wide else NARROW)
         opinions = {
@@ -51,6 +53,11 @@ class Generation:
             SPAN_LOGIT: _best_spans(sources, outputs),
         }
         return Encoding(opinions, [output.dense for output in outputs])
+
+    def _move_to(self, device: torch.device) -> None:
+        """Loads the weights anew, since the last device may have rounded them."""
+        self._generator = self._load_generator().to(device, compute_type(device)).eval()
+        self._device = device
 
     def _run_in_groups(self, sources: Sequence[Source], beam: Beam) -> list[_Output]:
         """Only documents of one padded length run together, so none affects another's result."""

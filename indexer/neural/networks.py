@@ -60,7 +60,7 @@ class Networks:
 
     @cached_property
     def generation(self) -> Generation:
-        return Generation(self.generator(), self.pieces)
+        return Generation(self.generator, self.pieces)
 
     @cached_property
     def piece_vectors(self) -> torch.Tensor:

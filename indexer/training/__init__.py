@@ -1,1 +1,3 @@
-"""Training: the generator, the scorer and the reranker, in that order."""
+"""Training: the generator, the scorer and the rerankers, in that order."""
+
+import indexer.neural  # noqa: F401  # sets torch's environment before any module here imports torch

@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
 from indexer.neural.config import EncoderKind, GeneratorConfig
-from indexer.neural.device import best_device, compute_type
+from indexer.neural.device import CPU, best_device, compute_type
 from indexer.neural.generator import Generator
 from indexer.neural.pieces import END, Pieces
 from indexer.text.batch import TokenBatch
@@ -67,7 +67,7 @@ def fit_generator(
     passes_a_step = 4 if len(examples) > 20_000 else 1
     steps_an_epoch = max(1, len(examples) // (_DOCUMENTS_A_PASS * passes_a_step))
     total = epochs * steps_an_epoch
-    best = {name: value.clone() for name, value in generator.state_dict().items()}
+    best = _weights_on_cpu(generator)
     losses: list[float] = []
     done = 0
     if checkpoint.exists():
@@ -113,11 +113,16 @@ def fit_generator(
             losses.append(decoder_loss + span_loss)
             bar.set_postfix_str(f"held-out loss {decoder_loss:.2f} + {span_loss:.2f}")
             if losses[-1] == min(losses):
-                best = {name: value.clone() for name, value in generator.state_dict().items()}
+                best = _weights_on_cpu(generator)
             save()
     # The last epoch is the smoothest and the best has overfitted least; their mean beats both.
-    last = generator.state_dict()
+    last = _weights_on_cpu(generator)
     generator.load_state_dict({name: (best[name] + last[name]) / 2 for name in best})
+
+
+def _weights_on_cpu(generator: Generator) -> dict[str, torch.Tensor]:
+    """A copy that can be averaged with a checkpoint's, which loads onto the CPU."""
+    return {name: value.to(CPU, copy=True) for name, value in generator.state_dict().items()}
 
 
 def _section(tensors: dict[str, torch.Tensor], name: str) -> dict[str, torch.Tensor]:

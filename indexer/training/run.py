@@ -16,6 +16,7 @@ from indexer.arrays import Array, find, group_bounds
 from indexer.corpus.vectors import STORED_TERMS, term_vectors
 from indexer.errors import InputError
 from indexer.neural.config import EncoderKind
+from indexer.neural.device import prepare_for_training
 from indexer.neural.networks import GENERATOR, Networks
 from indexer.neural.pieces import Pieces
 from indexer.tagging import model as files
@@ -85,6 +86,7 @@ def by_language(documents: Sequence[Document], language: str) -> dict[str, list[
 
 def train(groups: dict[str, list[Document]], folder: Path, recipe: Recipe) -> Model:
     """Write a model to folder. After an interruption, this resumes from the last checkpoint."""
+    prepare_for_training()
     torch.manual_seed(0)
     work = folder / CHECKPOINTS
     work.mkdir(parents=True, exist_ok=True)
