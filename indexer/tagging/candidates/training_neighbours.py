@@ -32,7 +32,7 @@ class TrainingDocuments:
     """The sketches of a model's training documents, as an inverted index.
 
     terms holds sorted short keys, and idf goes with it. term and sketch list the postings: a
-    position in terms, and a sketch that holds that term. Sketch s has the label keys
+    position in terms, and a sketch that holds that term. The term keys of sketch s's labels are
     labels[bounds[s] : bounds[s + 1]].
     """
 
@@ -47,7 +47,7 @@ class TrainingDocuments:
     def of(
         cls, vectors: Sequence[Array], labels: Sequence[Array], base: "TrainingDocuments | None"
     ) -> "TrainingDocuments":
-        """Sketch documents from their term vectors and label keys. base's sketches are kept too."""
+        """Sketch documents from their vectors and their labels' keys, and keep base's sketches."""
         key, idf, sketch = _postings_of(vectors, labels, base)
         label_keys = np.concatenate(labels)
         label_counts = np.array([len(keys) for keys in labels])
