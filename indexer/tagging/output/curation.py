@@ -1,27 +1,28 @@
 """People's decisions about phrases, as an ordered list of rules. Undoing one removes it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.errors import FormatError, InputError
+from indexer.formats import Format, Json, check_version
 from indexer.text.batch import phrase_keys
 from indexer.text.keys import concept_key
 
-FORMAT = 1
 MOST_PHRASES = 200_000
 Action = Literal["block", "merge", "label", "prefer", "restrict"]
 
 
 @dataclass(frozen=True)
 class Rule:
-    """Each entry is a label followed by its other spellings and synonyms.
+    """One decision that people made about some phrases.
 
-    block drops them all; merge and label give them the first; prefer and restrict do that too,
-    and make the entries a controlled vocabulary, in place of any earlier one.
+    Each entry is a label followed by its other spellings and synonyms. block drops them all;
+    merge and label give them the first; prefer and restrict do that too, and make the entries a
+    controlled vocabulary, in place of any earlier one.
     """
 
     action: Action
@@ -29,7 +30,7 @@ class Rule:
 
     @classmethod
     def of(cls, action: Any, entries: Iterable[Iterable[Any]]) -> "Rule":
-        if action not in ("block", "merge", "label", "prefer", "restrict"):
+        if action not in get_args(Action):
             raise InputError(f"unknown curation action {action!r}")
         tidy = tuple(tuple(" ".join(str(text).split()) for text in entry) for entry in entries)
         phrases = [phrase for entry in tidy for phrase in entry]
@@ -51,23 +52,37 @@ class Rule:
         return f"{self.action} {', '.join(others)} as {label}"
 
 
-def rules_to_json(rules: Sequence[Rule]) -> dict[str, Any]:
-    return {"format": FORMAT, "rules": [asdict(rule) for rule in rules]}
+@dataclass(frozen=True)
+class CurationFile:
+    """The schema of exported rules, and of those that an index stores."""
+
+    rules: tuple[Rule, ...]
+
+    # A file that was edited by hand may give a phrase such as 5 or 802.11 without quotes.
+    __pydantic_config__: ClassVar[Json] = {"coerce_numbers_to_str": True}
+
+
+CURATION_FORMAT = Format("the curation file", version=1, schema=CurationFile, upgrades={})
+
+
+def rules_to_json(rules: Sequence[Rule]) -> Json:
+    return {"format": CURATION_FORMAT.version, **CURATION_FORMAT.dump(CurationFile(tuple(rules)))}
 
 
 def rules_from_json(stored: Any) -> tuple[Rule, ...]:
+    """Raises FormatError for a newer file, and InputError for a malformed one."""
+    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
+        raise InputError("not a curation file: make one with kpindex curate export")
+    version = check_version(CURATION_FORMAT.name, stored["format"], CURATION_FORMAT.version)
     try:
-        if stored["format"] != FORMAT:
-            raise FormatError(f"curation has format {stored['format']}; upgrade keyphrase-indexer")
-        if any(isinstance(entry, str) for rule in stored["rules"] for entry in rule["entries"]):
-            raise InputError("each entry of a curation rule is a list of phrases")
-        return tuple(Rule.of(rule["action"], rule["entries"]) for rule in stored["rules"])
-    except (KeyError, TypeError) as error:
-        raise InputError("not a curation file: make one with kpindex curate export") from error
+        file = CURATION_FORMAT.load({"rules": stored.get("rules")}, version)
+    except FormatError as error:
+        raise InputError(str(error)) from error
+    return tuple(Rule.of(rule.action, rule.entries) for rule in file.rules)
 
 
 class Curation:
-    """The rules' combined effect in one language, by label key."""
+    """The combined effect of the rules in one language, by concept key."""
 
     def __init__(self, rules: Sequence[Rule], language: str) -> None:
         self.labels: dict[str, str] = {}
