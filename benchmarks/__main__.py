@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from benchmarks import faults as fault_run
+from benchmarks import fault_run
 from benchmarks import files as on_files
 from benchmarks import index as on_index
 from benchmarks.peers import SETTINGS

@@ -19,12 +19,14 @@ from benchmarks import peers
 from benchmarks.files import as_record, f1_at_5
 from indexer.connection import Connection
 from indexer.demo.servers import private_engine, private_redis
-from indexer.engine.admin import setup
-from indexer.engine.admin.status import read_progress, wait_until_tagged
+from indexer.engine.admin import preflight, setup
+from indexer.engine.admin.waiting import wait_until_tagged
 from indexer.engine.client.dialect import connect
 from indexer.engine.search.searcher import Searcher
 from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.jobs import RebuildStep, Step
 from indexer.engine.store.state import State
+from indexer.engine.store.term_index import TermIndex
 from indexer.evaluation.measures import corpus_measures
 from indexer.supervision import WATCHER, started, worker_command
 from indexer.tagging.options import Method, Options
@@ -75,7 +77,7 @@ class Bench:
     def backfill(self, index: str, documents: Sequence[Document], method: Method) -> dict[str, Any]:
         self.load(index, documents)
         enrolment = Enrolment(index, ("title", "body"), Options(method))
-        enrolment = setup.enrol(self.state, enrolment, setup.check(self.state, enrolment), [], 1)
+        enrolment = setup.enrol(self.state, enrolment, preflight.check(self.state, enrolment))
         searcher, chance = Searcher(index, state=self.state), random.Random(0)
         memory: list[float] = []
         searches: list[float] = []
@@ -93,7 +95,8 @@ class Bench:
             int(hit["_id"]): hit["_source"]["keyphrases"]
             for hit in helpers.scan(self.client, index=index)
         }
-        stored = self.client.indices.stats(index=enrolment.term_index("kpindex"), metric="store")
+        records = TermIndex(self.state.engine, enrolment)
+        stored = self.client.indices.stats(index=records.name, metric="store")
         return {
             "documents a second": round(len(documents) / took, 1),
             "F1@5": f1_at_5(documents, [tags[n] for n in range(len(documents))]),
@@ -106,27 +109,27 @@ class Bench:
             "search p95 ms meanwhile": _p95(searches, 1000),
             "term index bytes a document": stored["_all"]["total"]["store"]["size_in_bytes"]
             // len(documents),
-            "totals": read_progress(self.state, enrolment).totals,
+            "totals": self.state.progress(enrolment).totals,
         }
 
     def rebuild(self, index: str) -> dict[str, Any]:
         enrolment = self.state.change(
             index, lambda now: replace(now, rebuilds_asked=now.rebuilds_asked + 1)
         )
-        written, began = read_progress(self.state, enrolment).totals["written"], time.monotonic()
+        written, began = self.state.progress(enrolment).totals["written"], time.monotonic()
         serial = ticks = 0
 
         def watch() -> None:
             nonlocal serial, ticks
-            jobs = read_progress(self.state, enrolment).jobs
+            first = next(iter(self.state.progress(enrolment).jobs), None)
             ticks += 1
-            serial += bool(jobs) and jobs[0]["kind"] in ("merge", "publish", "summarise")
+            serial += isinstance(first, RebuildStep) and first.step not in (Step.COUNT, Step.TALLY)
 
         wait_until_tagged(self.state, index, _LONGEST_WAIT, watch)
         return {
             "seconds": round(time.monotonic() - began, 1),
             "serial share": round(serial / max(ticks, 1), 2),
-            "writes": read_progress(self.state, enrolment).totals["written"] - written,
+            "writes": self.state.progress(enrolment).totals["written"] - written,
         }
 
     def search(self, index: str, documents: Sequence[Document]) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from indexer.errors import InputError
 
 @dataclass(frozen=True)
 class Connection:
+    """The addresses and credentials of one installation's servers."""
+
     url: str = field(default="http://localhost:9200", repr=False)
     broker: str = field(default="redis://localhost:6379/0", repr=False)
     api_key: str | None = field(default=None, repr=False)

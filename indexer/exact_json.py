@@ -1,4 +1,4 @@
-"""JSON that keeps every digit: a number that a double cannot hold is read as a Decimal."""
+"""JSON that keeps each number as it was spelled: 19.90 stays 19.90, and 1e3 stays 1e3."""
 
 from decimal import Decimal
 from typing import Any
@@ -6,16 +6,35 @@ from typing import Any
 import simplejson
 
 
-def _number(text: str) -> float | Decimal:
+class SpelledNumber(Decimal):
+    """A number that Python would print otherwise than it was written."""
+
+    spelling: str
+
+    def __new__(cls, spelling: str) -> "SpelledNumber":
+        number = super().__new__(cls, spelling)
+        number.spelling = spelling
+        return number
+
+    def __str__(self) -> str:
+        return self.spelling
+
+
+def _fraction(text: str) -> float | SpelledNumber:
     value = float(text)
-    if len(text) < 16 and "e" not in text and "E" not in text:
-        return value
-    exact = Decimal(text)
-    return value if exact in (Decimal(repr(value)), Decimal(f"{value:.17g}")) else exact
+    return value if repr(value) == text else SpelledNumber(text)
 
 
-_decoder = simplejson.JSONDecoder(parse_float=_number, strict=False, allow_nan=True)
-_encoder = simplejson.JSONEncoder(ensure_ascii=False, separators=(",", ":"), ignore_nan=True)
+def _integer(text: str) -> int | SpelledNumber:
+    return SpelledNumber(text) if text == "-0" else int(text)
+
+
+_decoder = simplejson.JSONDecoder(
+    parse_float=_fraction, parse_int=_integer, strict=False, allow_nan=True
+)
+_encoder = simplejson.JSONEncoder(
+    ensure_ascii=False, separators=(",", ":"), ignore_nan=True, namedtuple_as_object=False
+)
 
 
 def loads(text: str | bytes) -> Any:
@@ -25,14 +44,3 @@ def loads(text: str | bytes) -> Any:
 def dumps(value: Any) -> bytes:
     """A lone surrogate comes out as its JSON escape."""
     return _encoder.encode(value).encode(errors="backslashreplace")
-
-
-def holds_long_decimal(value: Any) -> bool:
-    pending = [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, Decimal):
-            return True
-        if isinstance(item, dict | list):
-            pending.extend(item.values() if isinstance(item, dict) else item)
-    return False

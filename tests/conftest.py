@@ -6,9 +6,17 @@ import sys
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.system"]
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "servers" in item.fixturenames:
+            item.add_marker("servers")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -11,8 +11,9 @@ from indexer.processes import die_with_parent
 from workers.logs import log_as_json
 
 connection = Connection.from_environment()
-LIVE, BACKGROUND = 0, 6
+LIVE, BACKGROUND = 0, 6  # priorities
 ANALYSE_QUEUE, RANK_QUEUE = f"{connection.prefix}.analyse", f"{connection.prefix}.rank"
+TASK_NAME = "kpindex.perform"
 
 _SOCKETS = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
 # Celery does not verify a broker's certificate unless told to.
@@ -51,7 +52,3 @@ def _set_up_logging(**_: Any) -> None:
 @signals.worker_process_init.connect
 def _tie_to_parent(**_: Any) -> None:
     die_with_parent()
-
-
-def heartbeat_key(task_id: str) -> str:
-    return f"{connection.prefix}.running.{task_id}"

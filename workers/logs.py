@@ -10,6 +10,8 @@ from indexer.connection import without_credentials
 
 
 class _Formatter(JsonFormatter):
+    """Leaves out a task's arguments, and the credentials in any URL."""
+
     def format(self, record: logging.LogRecord) -> str:
         record.__dict__.pop("data", None)  # Celery's copy of a task's arguments
         return without_credentials(super().format(record))

@@ -1,50 +1,57 @@
-"""Prometheus metrics, served by the watcher."""
+"""Prometheus metrics, served by the watcher. Each scrape reads the same status that people see."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
-from prometheus_client import REGISTRY, Gauge
-from prometheus_client.core import CounterMetricFamily
+from prometheus_client import Gauge
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from indexer.engine.admin.status import background_left
-from indexer.engine.store.progress import Progress
+from indexer.engine.admin.status import Status, read_status
+from indexer.engine.client.replies import ENGINE_ERRORS
+from indexer.engine.store.state import State
+from indexer.errors import KpindexError
 
 LEADER = Gauge("kpindex_watcher_active", "1 while this watcher holds the lease")
 LAST_ROUND = Gauge("kpindex_watcher_last_round_seconds", "When the watcher last finished a round")
-_GAUGES = {
-    name: Gauge(f"kpindex_{name}", meaning, ["index"])
-    for name, meaning in {
-        "lag_writes": "Writes that the live cursor has yet to pass",
-        "backlog_documents": "Documents that the current background job has left",
-        "tasks_in_flight": "Tasks sent and not finished",
-        "documents_per_second": "Documents handled in the last half minute",
-        "problems": "Indices or servers that hold work up",
-    }.items()
+_GAUGES: dict[str, tuple[str, Callable[[Status], float]]] = {
+    "documents": ("Documents that are enrolled", lambda status: status.documents),
+    "tagged_documents": ("Documents that have tags", lambda status: status.tagged),
+    "pending_documents": ("Work left, in documents", lambda status: status.pending),
+    "failed_documents": ("Documents that are listed as failed", lambda status: status.failed),
+    "lag_writes": ("Writes that the live cursor has yet to pass", lambda status: status.lag),
+    "backlog_documents": ("Visits left in background passes", lambda status: status.backlog),
+    "documents_per_second": ("Over the last half minute", lambda status: status.rate),
 }
+_COUNTERS = ("analysed", "ranked", "written", "conflicts", "failures", "swept", "repaired")
 
 
-class _Totals(Collector):
-    """The totals live in the engine, so that they outlast a watcher."""
+class StatusCollector(Collector):
+    """Reports the enrolments that this watcher follows. in_flight gives their tasks, by source."""
 
-    def __init__(self) -> None:
-        self.by_index: dict[str, dict[str, int]] = {}
+    def __init__(self, state: State, in_flight: Callable[[], Mapping[str, int]]) -> None:
+        self._state, self._in_flight = state, in_flight
 
-    def collect(self) -> Iterator[CounterMetricFamily]:
-        for name in "analysed", "ranked", "written", "conflicts", "failures", "swept":
-            family = CounterMetricFamily(f"kpindex_{name}", f"Documents: {name}", labels=["index"])
-            for index, totals in list(self.by_index.items()):
-                family.add_metric([index], totals.get(name, 0))
-            yield family
+    def collect(self) -> Iterator[Metric]:
+        def gauge(name: str, meaning: str) -> GaugeMetricFamily:
+            return GaugeMetricFamily(f"kpindex_{name}", meaning, labels=["index"])
 
-
-_TOTALS = _Totals()
-REGISTRY.register(_TOTALS)
-
-
-def report(index: str, lag: int, in_flight: int, progress: Progress) -> None:
-    values = lag, background_left(progress), in_flight, progress.rate, len(progress.problems)
-    for gauge, value in zip(_GAUGES.values(), values, strict=True):
-        gauge.labels(index).set(value)
-    _TOTALS.by_index[index] = progress.totals
-    LAST_ROUND.set(time.time())
+        gauges = {name: gauge(name, meaning) for name, (meaning, _) in _GAUGES.items()}
+        counters = {
+            name: CounterMetricFamily(f"kpindex_{name}", f"Documents: {name}", labels=["index"])
+            for name in _COUNTERS
+        }
+        tasks = gauge("tasks_in_flight", "Tasks sent and not finished")
+        problems = gauge("problems", "Things that hold work up, as kpindex status lists them")
+        for source, count in self._in_flight().items():
+            tasks.add_metric([source], count)
+            try:
+                status = read_status(self._state, source)
+            except (*ENGINE_ERRORS, KpindexError):
+                problems.add_metric([source], 1)
+                continue
+            problems.add_metric([source], len(status.problems))
+            for name, (_, read) in _GAUGES.items():
+                gauges[name].add_metric([source], read(status))
+            for name, counter in counters.items():
+                counter.add_metric([source], status.totals.get(name, 0))
+        yield from (tasks, problems, *gauges.values(), *counters.values())

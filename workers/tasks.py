@@ -1,30 +1,34 @@
-"""Tasks carry an enrolment's name and addresses, never text. Each may run twice."""
+"""The Celery task that does every kind of step, and decides who is to blame when one fails.
 
-import contextlib
+A reply with a problem blames the servers or this worker. An exception blames the documents.
+"""
+
+import os
+import socket
+import sys
 import threading
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from celery import current_task
-from elasticsearch import ApiError
-from redis import RedisError
+from celery import current_task, signals
+from elasticsearch import ApiError, SerializationError
 
 from indexer.engine.client.dialect import Json, connect
-from indexer.engine.client.replies import ENGINE_ERRORS, describe
-from indexer.engine.rebuild import steps as rebuild
-from indexer.engine.rebuild.summaries import summarise
-from indexer.engine.store.enrolment import Address, Enrolment
-from indexer.engine.store.state import State
-from indexer.engine.sync.corpus import IndexCorpus, load_snapshot
-from indexer.engine.sync.documents import Stage, forgive, reconcile
-from indexer.engine.sync.sweep import sweep
+from indexer.engine.client.replies import ENGINE_ERRORS, TOO_LARGE, describe
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.problems import Problem, Trouble
+from indexer.engine.store.state import ENROLMENT, State
+from indexer.engine.sync.corpus import IndexCorpus
+from indexer.engine.sync.self_test import run_self_test
+from indexer.engine.tasks import Reply, perform
 from indexer.errors import FormatError
-from workers.app import app, connection, heartbeat_key
+from workers.app import TASK_NAME, app, connection
+from workers.heartbeats import PROVEN_HEALTHY, Heartbeat, queue_key, task_key
+from workers.messages import ASSIGNMENT, REPLY, Assignment
 
-Body = Callable[[Enrolment, list[Any], Json], Json | None]
-_BEAT_SECONDS, _BEAT_LIFE_SECONDS = 3, 12
+
+class BrokenWorkerError(Exception):
+    """This process cannot tag even a good document."""
 
 
 @cache
@@ -32,92 +36,61 @@ def _state() -> State:
     return State(connect(connection))
 
 
-@contextlib.contextmanager
-def _heartbeat(task_id: str) -> Iterator[None]:
-    """Lets the watcher tell a long task from one whose machine died."""
-    done = threading.Event()
-    redis = app.backend.client
+@signals.worker_ready.connect
+def _announce_queues(**_: Any) -> None:
+    Heartbeat(map(queue_key, app.amqp.queues.consume_from))
 
-    def beat() -> None:
-        while not done.is_set():
-            with contextlib.suppress(RedisError):
-                redis.set(heartbeat_key(task_id), 1, ex=_BEAT_LIFE_SECONDS)
-            done.wait(_BEAT_SECONDS)
 
-    threading.Thread(target=beat, daemon=True).start()
+@app.task(name=TASK_NAME)
+def run(message: Json, version: int) -> Json:
+    heartbeat = Heartbeat([task_key(current_task.request.id)])
     try:
-        yield
+        reply = _attempt(ASSIGNMENT.load(message, version), heartbeat)
+    except (BrokenWorkerError, FormatError, ImportError, OSError) as error:
+        reply = _broken(error.__cause__ if isinstance(error, BrokenWorkerError) else error)
+    except ENGINE_ERRORS as error:
+        is_too_large = isinstance(error, ApiError) and error.status_code == TOO_LARGE
+        if is_too_large or isinstance(error, SerializationError):
+            raise RuntimeError(describe(error)) from None
+        reply = Reply(problem=Problem(Trouble.SERVER, describe(error)))
     finally:
-        done.set()
+        heartbeat.stop()
+    return REPLY.dump(reply)
 
 
-def _register(name: str, body: Body) -> None:
-    """A reply with "retry" blames the surroundings; an exception blames the items."""
-
-    @app.task(name=f"kpindex.{name}")
-    def run(source: str, token: str, items: list[Any], context: Json) -> Json:
-        with _heartbeat(current_task.request.id):
-            try:
-                stored = _state().get("enrolment", source)
-                enrolment = stored and Enrolment.from_json(stored.value)
-                if (
-                    not enrolment
-                    or enrolment.token != token
-                    or enrolment.removing
-                    or enrolment.paused
-                ):
-                    return {"retry": "the enrolment is paused or removed"}
-                return {"stamp": enrolment.stamp, **(body(enrolment, items, context) or {})}
-            except (*ENGINE_ERRORS, FormatError) as error:
-                if isinstance(error, ApiError) and error.status_code == 413:
-                    raise RuntimeError(describe(error)) from None
-                return {"retry": describe(error)}
+def _attempt(assignment: Assignment, heartbeat: Heartbeat) -> Reply:
+    stored = _state().get(ENROLMENT, assignment.source)
+    enrolment = stored.value if stored and stored.value.token == assignment.token else None
+    if not enrolment or not enrolment.is_active or enrolment.paused:
+        return Reply(problem=Problem(Trouble.WAITING, "the enrolment is paused or removed"))
+    if assignment.is_suspect:
+        _prove_healthy(enrolment)
+        heartbeat.announce(PROVEN_HEALTHY)
+    try:
+        return perform(_state(), enrolment, assignment.task)
+    except ENGINE_ERRORS:
+        raise
+    except Exception:
+        _prove_healthy(enrolment)
+        raise
 
 
-def _addressed(items: list[Any]) -> list[tuple[Address, Any]]:
-    return [(Address(*address), seq_no) for address, seq_no in items]
+def _prove_healthy(enrolment: Enrolment) -> None:
+    try:
+        run_self_test(IndexCorpus(_state(), enrolment))
+    except ENGINE_ERRORS:
+        raise
+    except Exception as error:
+        raise BrokenWorkerError from error
 
 
-def _reconciling(stage: Stage) -> Body:
-    def body(enrolment: Enrolment, items: list[Any], context: Json) -> Json:
-        corpus, seen_at = (
-            IndexCorpus(_state(), enrolment, context.get("draft")),
-            dict(_addressed(items)),
-        )
-        return asdict(
-            reconcile(corpus, list(seen_at), stage, seen_at if context.get("settles") else None)
-        )
-
-    return body
-
-
-def _rebuilding(step: Callable[[State, Enrolment, rebuild.Plan, int], Json | None]) -> Body:
-    return lambda enrolment, items, context: step(
-        _state(), enrolment, rebuild.Plan(**context), items[0]
+def _broken(cause: BaseException | None) -> Reply:
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_initialized():
+        # A CUDA error lasts as long as its process, so Celery must start another after our reply.
+        threading.Timer(1, os._exit, [1]).start()
+    message = (
+        f"a worker on {socket.gethostname()} cannot tag ({type(cause).__name__}: "
+        f"{describe(cause or Exception())[:300]}); mend it or stop it. No document is to blame"
     )
-
-
-def _sweep(enrolment: Enrolment, items: list[Any], _: Json) -> Json:
-    return {"swept": sweep(IndexCorpus(_state(), enrolment), _addressed(items))}
-
-
-def _forgive(enrolment: Enrolment, items: list[Any], _: Json) -> None:
-    forgive(IndexCorpus(_state(), enrolment), [address for address, _ in _addressed(items)])
-
-
-def _summarise(state: State, enrolment: Enrolment, plan: rebuild.Plan, part: int) -> None:
-    summarise(state, enrolment, part, rebuild.summary_parts(load_snapshot(state, plan.name)))
-    if part == 0:
-        rebuild.tidy(state, enrolment, plan)
-
-
-_register("analyse", _reconciling("analyse"))
-_register("score", _reconciling("score"))
-_register("write", _reconciling("write"))
-_register("sweep", _sweep)
-_register("forgive", _forgive)
-_register("count", _rebuilding(rebuild.count_slice))
-_register("merge", _rebuilding(rebuild.merge_counts))
-_register("tally", _rebuilding(rebuild.tally_slice))
-_register("publish", _rebuilding(rebuild.publish))
-_register("summarise", _rebuilding(_summarise))
+    return Reply(problem=Problem(Trouble.BROKEN_WORKER, message))

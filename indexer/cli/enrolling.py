@@ -1,8 +1,9 @@
-"""setup, prepare, template, remove and ingest."""
+"""setup, check, prepare, template, remove and ingest."""
 
 import json
 import time
 from collections import Counter
+from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,20 +13,23 @@ import click
 from indexer.cli import shared
 from indexer.cli.shared import Given, option, say
 from indexer.errors import InputError
+from indexer.processes import exit_on_termination
 
 if TYPE_CHECKING:
-    from indexer.engine.admin.setup import Survey
+    from indexer.engine.admin.preflight import Survey
     from indexer.engine.store.enrolment import Enrolment
+    from indexer.engine.store.state import State
 
 _IN_PLACE = """How our writes can meet yours:
   - Each document gets {0}, {1} and {2} in its _source; a strict reader must allow them.
-  - We update conditionally and never overwrite you, but each update raises _seq_no and _version.
-    Your own conditional writes, and _update_by_query or _delete_by_query without conflicts=proceed,
-    can get a 409. --settle and kpindex pause avoid that; --into never writes to this index.
+  - We write conditionally and never overwrite you, but each write raises _seq_no and _version, so
+    your own conditional writes can get a 409. --settle avoids that; --into never writes here.
+  - We hold back while your _update_by_query or _delete_by_query runs.
   - The index gets a hidden alias, through which we write, and is refreshed when it has changed."""
 # Engine time and term index bytes for each document; docs/benchmarks.md has the measurements.
 _ENGINE_SECONDS = {True: 0.005, False: 0.002}
 _RECORD_BYTES = {True: 16_000, False: 14_000}
+_TAG_BYTES = 400
 
 
 @click.command()
@@ -71,41 +75,48 @@ _RECORD_BYTES = {True: 16_000, False: 14_000}
 @shared.engine_options
 def setup(index: str, dry_run: bool, **given: Any) -> None:
     """Check an index, add our mappings and enrol it. Run it again to change a setting."""
+    from indexer.engine.admin import preflight
     from indexer.engine.admin import setup as enrolling
     from indexer.engine.store.enrolment import Enrolment
-    from indexer.engine.store.models import with_models
+    from indexer.engine.store.state import ENROLMENT
     from indexer.tagging.model import Model
 
+    exit_on_termination()  # so that a setup that is stopped undoes its work
     state, models = shared.open_state(given), [Model(Path(folder)) for folder in given["model"]]
-    stored = state.get("enrolment", index)
-    old = stored and Enrolment.from_json(stored.value)
+    stored = state.get(ENROLMENT, index)
+    old = stored.value if stored else None
     enrolment = _configured(old or Enrolment(index, ("title", "body")), given)
-    if old and old.removing:
-        raise InputError(f"{index} is half removed: finish with kpindex remove {index}")
+    if old and not old.is_active:
+        raise InputError(
+            f"{index} is half {'removed' if old.removing else 'set up'}: if no such command is "
+            f"running, finish with kpindex remove {index}"
+        )
     if old and ((old.into, old.names) != (enrolment.into, enrolment.names) or given["shards"]):
         raise InputError(
             "to change --into, --shards or our fields' names, first run kpindex remove"
         )
-    survey = enrolling.check(state, enrolment)
-    say(f"{index}: {survey.documents:,} documents; all checks passed.")
-    if survey.left_alone:
-        say(
-            f"Some, such as {survey.left_alone[0]}, hold decimals that an update would round: "
-            "they will be left alone and listed."
-        )
-    if not old and not enrolment.into:
-        say(_IN_PLACE.format(*enrolment.names))
+    survey = preflight.check(state, enrolment)
     if dry_run:
-        say(_estimate(enrolment, survey, given) + " Nothing was changed.")
-        return
-    if old:
-        repinned = (lambda now: with_models(state, now, models)) if models else (lambda now: now)
-        enrolment = state.change(index, lambda now: repinned(_configured(now, given)))
+        _report(enrolment, survey, is_new=not old)
+        say(_estimate(state, enrolment, survey, given) + " Nothing was changed.")
+    elif old:
+        enrolling.reconfigure(state, index, lambda now: _configured(now, given), survey, models)
+        if given["replicas"] is not None:
+            enrolling.set_replicas(state, old, given["replicas"])
+        _report(enrolment, survey, is_new=False)
+        say(f"Updated {index}.")
     else:
-        enrolment = enrolling.enrol(state, enrolment, survey, models, given["shards"] or 1)
-    if given["replicas"] is not None:
-        enrolling.set_replicas(state, enrolment, given["replicas"])
-    say(f"Updated {index}." if old else f"Enrolled {index}. Next: kpindex run")
+        enrolling.enrol(state, enrolment, survey, models, given["shards"] or 1, given["replicas"])
+        _report(enrolment, survey, is_new=True)
+        say(f"Enrolled {index}. Next: kpindex run")
+
+
+def _report(enrolment: "Enrolment", survey: "Survey", is_new: bool) -> None:
+    say(f"{enrolment.source}: {survey.documents:,} documents; all checks passed.")
+    for problem in survey.waiting:
+        say(f"For now, {problem.message}.")
+    if is_new and not enrolment.into:
+        say(_IN_PLACE.format(*enrolment.names))
 
 
 def _configured(enrolment: "Enrolment", given: Given) -> "Enrolment":
@@ -121,7 +132,7 @@ def _configured(enrolment: "Enrolment", given: Given) -> "Enrolment":
     )
 
 
-def _estimate(enrolment: "Enrolment", survey: "Survey", given: Given) -> str:
+def _estimate(state: "State", enrolment: "Enrolment", survey: "Survey", given: Given) -> str:
     from indexer.tagging.tagger import Tagger
 
     tagger, sample = Tagger(model=given["model"], **asdict(enrolment.options)), survey.sample[:100]
@@ -132,13 +143,42 @@ def _estimate(enrolment: "Enrolment", survey: "Survey", given: Given) -> str:
     each = (time.process_time() - started) / max(len(sample), 1) + _ENGINE_SECONDS[is_full]
     # The backfill visits each document up to three times, and the limit counts every visit.
     seconds = survey.documents * max(each, 3 / enrolment.max_rate if enrolment.max_rate else 0)
-    size = survey.documents * (
-        _RECORD_BYTES[is_full] + (2 * survey.source_bytes if enrolment.into else 400)
-    )
+    size = survey.documents * (_RECORD_BYTES[is_full] + _TAG_BYTES)
+    if enrolment.into:
+        stats = state.engine.client.indices.stats(index=enrolment.source, metric="store")
+        size += stats["_all"]["primaries"].get("store", {}).get("size_in_bytes", 0)
     return (
         f"Estimate: {seconds / 60:,.1f} minutes on one core like this one, "
         f"and {size / 1e6 + 45:,.0f} MB of disk before replicas."
     )
+
+
+@click.command()
+@click.argument("index", required=False)
+@shared.fields_option
+@shared.json_flag
+@shared.engine_options
+def check(index: str | None, fields: tuple[str, ...] | None, as_json: bool, **given: Any) -> int:
+    """Try every kind of request that we make on your cluster, in scratch indices.
+
+    With INDEX, they have its mappings and settings. INDEX itself is not changed.
+    """
+    from indexer.engine.admin.check import run_checks
+
+    exit_on_termination()  # so that the scratch indices go, however it ends
+    failed = 0
+    with closing(run_checks(shared.open_state(given), index, fields)) as findings:
+        for finding in findings:
+            failed += finding.result == "fail"
+            if as_json:
+                shared.print_json(asdict(finding))
+            else:
+                line = f"{finding.result:<9}  {finding.name}"
+                click.echo(
+                    shared.printable(f"{line}: {finding.detail}" if finding.detail else line)
+                )
+    say(f"{failed} failed." if failed else "All passed.")
+    return int(failed > 0)
 
 
 @click.command()
@@ -158,7 +198,7 @@ def prepare(alias: str, new_index: str, **given: Any) -> None:
 @shared.engine_options
 def template(index: str, **given: Any) -> None:
     """Print our mappings as a component template, for new indices."""
-    from indexer.engine.source.changes import tag_mappings
+    from indexer.engine.source.mapping import tag_mappings
 
     properties = tag_mappings(shared.open_state(given).enrolment(index).names)
     click.echo(json.dumps({"template": {"mappings": {"properties": properties}}}, indent=2))
@@ -185,12 +225,14 @@ def remove(index: str, yes: bool, keep_tags: bool, **given: Any) -> None:
         is_confirmed = False
     if not is_confirmed:
         raise InputError("nothing was removed; answer yes, or give --yes")
-    restored, mapped = remove_enrolment(state, index, keep_tags)
-    say(f"Removed the enrolment of {index}; {restored:,} documents are as they were before.")
-    if mapped:
+    removal = remove_enrolment(state, index, keep_tags)
+    say(
+        f"Removed the enrolment of {index}; {removal.restored:,} documents are as they were before."
+    )
+    if removal.mapped:
         say(
             f"The engine cannot delete mappings, so {', '.join(enrolment.names)} stay mapped in "
-            f"{', '.join(mapped)}. A later setup accepts them."
+            f"{', '.join(removal.mapped)}. A later setup accepts them."
         )
 
 
@@ -212,11 +254,10 @@ def ingest(index: str, files: tuple[str, ...], overwrite: bool, **given: Any) ->
     records = ((layout.id_of(record), record) for record in read_records(files, layout))
     results = load(shared.open_state(given).engine, index, records, overwrite)
     try:
-        for id, outcome in tqdm(results, unit=" documents", disable=None):
-            is_fine = outcome in ("loaded", "unchanged")
-            outcomes[outcome if is_fine else "refused"] += 1
-            if not is_fine and outcomes["refused"] <= 20:
-                say(f"{id}: {outcome}")
+        for ingested in tqdm(results, unit=" documents", disable=None):
+            outcomes[ingested.result] += 1
+            if ingested.reason and outcomes["refused"] <= 20:
+                say(f"{ingested.id}: {ingested.reason}")
     finally:
         if outcomes:
             say(", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items()))
@@ -224,4 +265,4 @@ def ingest(index: str, files: tuple[str, ...], overwrite: bool, **given: Any) ->
         raise InputError(f"{outcomes['refused']:,} documents were not loaded; the others were")
 
 
-COMMANDS = setup, prepare, template, remove, ingest
+COMMANDS = setup, check, prepare, template, remove, ingest

@@ -1,6 +1,7 @@
 """search and summary."""
 
 import sys
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,7 +10,7 @@ from indexer.cli import shared
 from indexer.errors import InputError
 
 if TYPE_CHECKING:
-    from indexer.engine.search.searcher import Hit, Results
+    from indexer.engine.search.results import Hit, Results
 
 
 def _counted(counts: dict[str, int]) -> str:
@@ -85,23 +86,23 @@ def search(index: str, text: tuple[str, ...], as_json: bool, **given: Any) -> No
 @shared.engine_options
 def summary(index: str, back: int, as_json: bool, as_csv: bool, **given: Any) -> None:
     """What the corpus is about, as of the last rebuild, and what changed."""
-    from indexer.engine.rebuild.summaries import SUMMARY_COLUMNS, summaries, summary_rows
+    from indexer.engine.search.searcher import Searcher
+    from indexer.engine.store.summary import SUMMARY_COLUMNS
     from indexer.files.tables import write_table
 
-    state = shared.open_state(given)
-    kept = summaries(state, state.enrolment(index), given["scope"], back + 1)
+    kept = Searcher(index, scope=given["scope"], state=shared.open_state(given)).summaries(back + 1)
     if len(kept) <= back:
         raise InputError(f"{index} has {len(kept)} summaries so far; kpindex rebuild makes one")
     found = kept[back]
     if as_json:
-        shared.print_json(found)
+        shared.print_json(asdict(found))
     elif as_csv:
-        write_table(sys.stdout, SUMMARY_COLUMNS, summary_rows(found))
+        write_table(sys.stdout, SUMMARY_COLUMNS, found.rows())
     else:
-        click.echo(f"{found['documents']:,} documents at {found['time']}")
-        shared.print_table(SUMMARY_COLUMNS[:5], [row[:5] for row in summary_rows(found)[:30]])
-        for row in *found["trends"], *found["groups"]:
-            click.echo(shared.printable(f"{row['name']}: {_counted(row['keywords'])}"))
+        click.echo(f"{found.documents:,} documents at {found.time}")
+        shared.print_table(SUMMARY_COLUMNS[:5], [row[:5] for row in found.rows()[:30]])
+        for row in *found.trends, *found.groups:
+            click.echo(shared.printable(f"{row.name}: {_counted(row.keywords)}"))
 
 
 COMMANDS = search, summary

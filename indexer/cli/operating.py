@@ -27,9 +27,10 @@ def summary_line(status: "Status") -> str:
     return line
 
 
-def wait(state: "State", index: str, seconds: float, needs_watcher: bool = False) -> bool:
-    """Shows progress meanwhile."""
-    from indexer.engine.admin.status import read_status, wait_until_tagged
+def wait(state: "State", index: str, seconds: float, for_request: bool = False) -> bool:
+    """Shows progress meanwhile. For a request, it needs a watcher, and skips troubled indices."""
+    from indexer.engine.admin.status import read_status
+    from indexer.engine.admin.waiting import wait_until_tagged
 
     reported_at = watched_at = time.monotonic()
 
@@ -40,12 +41,12 @@ def wait(state: "State", index: str, seconds: float, needs_watcher: bool = False
         reported_at, status = now, read_status(state, index)
         say("; ".join([summary_line(status), *status.problems]))
         watched_at = now if status.watcher else watched_at
-        if needs_watcher and now - watched_at > _WATCHER_PATIENCE:
+        if for_request and now - watched_at > _WATCHER_PATIENCE:
             raise EngineError(
                 "no watcher is running; the request stands, and kpindex run will take it up"
             )
 
-    return wait_until_tagged(state, index, seconds, report)
+    return wait_until_tagged(state, index, seconds, report, skips_troubled=for_request)
 
 
 @click.command()
@@ -55,31 +56,41 @@ def wait(state: "State", index: str, seconds: float, needs_watcher: bool = False
     "--wait",
     "seconds",
     type=click.FloatRange(0),
-    help="Exit 0 once every earlier write is dealt with; 1 after SECONDS.",
+    help="Exit 0 once every document is tagged; 1 if any failed, or after SECONDS.",
 )
 @shared.engine_options
 def status(index: str | None, as_json: bool, seconds: float | None, **given: Any) -> int:
     """What is tagged, what is pending, and what failed and why."""
     from indexer.engine.admin.status import read_status
 
-    state, is_late = shared.open_state(given), False
+    state, is_late, failed = shared.open_state(given), False, 0
+    deadline = time.monotonic() + (seconds or 0)
     names = [index] if index else [enrolment.source for enrolment in state.enrolments()]
     if not names:
         say("Nothing is enrolled: see kpindex setup.")
     for name in names:
-        is_late |= seconds is not None and not wait(state, name, seconds)
+        if seconds is not None:
+            is_late |= not wait(state, name, deadline - time.monotonic())
         found = read_status(state, name)
-        if as_json:
-            shared.print_json(asdict(found))
-            continue
-        lines = [summary_line(found), *(f"problem: {problem}" for problem in found.problems)]
-        lines += [f"failed: {f['index']}/{f['id']}: {f['reason']}" for f in found.failures]
-        lines += [f"{found.cut:,} were too long to be read to the end"] * bool(found.cut)
-        lines += ["no watcher is running: start kpindex run"] * (not found.watcher)
-        click.echo(shared.printable("\n".join(lines)))
+        failed += found.failed
+        shared.print_json(asdict(found)) if as_json else _print_status(found)
+    if seconds is None:
+        return 0
     if is_late:
         say(f"Not caught up after {seconds:g} seconds.")
-    return int(is_late)
+    elif failed:
+        say(f"Caught up, but {failed:,} documents could not be tagged.")
+    return int(is_late or failed > 0)
+
+
+def _print_status(found: "Status") -> None:
+    lines = [summary_line(found)]
+    lines += [f"problem: {problem}" for problem in found.problems]
+    lines += [f"notice: {notice}" for notice in found.notices]
+    lines += [f"failed: {it.index}/{it.id}: {it.reason}" for it in found.failures]
+    if found.cut:
+        lines.append(f"{found.cut:,} were too long to be read to the end")
+    click.echo(shared.printable("\n".join(lines)))
 
 
 @click.command()
@@ -93,7 +104,7 @@ def rebuild(index: str, no_wait: bool, **given: Any) -> None:
         raise InputError(f"{index} is paused: run kpindex resume {index} first")
     state.change(index, lambda now: replace(now, rebuilds_asked=now.rebuilds_asked + 1))
     if not no_wait:
-        wait(state, index, float("inf"), needs_watcher=True)
+        wait(state, index, float("inf"), for_request=True)
         say(f"Rebuilt {index}.")
 
 
@@ -104,21 +115,14 @@ def rebuild(index: str, no_wait: bool, **given: Any) -> None:
 @shared.engine_options
 def retag(index: str, model: tuple[str, ...], failed: bool, **given: Any) -> None:
     """Tag everything again in the background, with this release's models or --model."""
-    from indexer.engine.store.enrolment import Enrolment
-    from indexer.engine.store.models import with_models
+    from indexer.engine.admin import setup
     from indexer.tagging.model import Model
 
-    state, models = shared.open_state(given), [Model(Path(folder)) for folder in model]
-
-    def asked(now: Enrolment) -> Enrolment:
-        now = replace(now, retries_asked=now.retries_asked + 1)
-        return (
-            now
-            if failed
-            else replace(with_models(state, now, models), retags_asked=now.retags_asked + 1)
-        )
-
-    state.change(index, asked)
+    state = shared.open_state(given)
+    if failed:
+        state.change(index, lambda now: replace(now, retries_asked=now.retries_asked + 1))
+    else:
+        setup.retag(state, index, [Model(Path(folder)) for folder in model])
     say(f"Asked. Follow it with kpindex status {index}")
 
 

@@ -93,7 +93,7 @@ def demo(files: tuple[str, ...], **given: Any) -> None:
     from indexer.connection import Connection
     from indexer.demo.samples import sample_records
     from indexer.demo.servers import free_port, private_engine, private_redis
-    from indexer.engine.admin import setup
+    from indexer.engine.admin import preflight, setup
     from indexer.engine.admin.ingest import ingest
     from indexer.engine.client.dialect import connect
     from indexer.engine.search.searcher import Searcher
@@ -116,20 +116,19 @@ def demo(files: tuple[str, ...], **given: Any) -> None:
         stack.enter_context(started(connection, commands, stdout=log, stderr=log))
         state = State(connect(connection))
         say(f"Ingesting {len(records):,} documents...")
-        for id, outcome in ingest(
-            state.engine, _DEMO_INDEX, ((layout.id_of(r), r) for r in records), False
-        ):
-            if outcome != "loaded":
-                say(f"{id}: {outcome}")
+        named = ((layout.id_of(record), record) for record in records)
+        for ingested in ingest(state.engine, _DEMO_INDEX, named, overwrite=False):
+            if ingested.reason:
+                say(f"{ingested.id}: {ingested.reason}")
         fields = tuple(
             name for name in layout.fields if any(name.split(".")[0] in r for r in records)
         )
         enrolment = Enrolment(
             _DEMO_INDEX, fields, shared.options_of(given), group_field=None if files else "group"
         )
-        setup.enrol(state, enrolment, setup.check(state, enrolment), [], 1)
+        setup.enrol(state, enrolment, preflight.check(state, enrolment))
         say("Celery workers are tagging them...")
-        if not wait(state, _DEMO_INDEX, _DEMO_SECONDS, needs_watcher=True):
+        if not wait(state, _DEMO_INDEX, _DEMO_SECONDS, for_request=True):
             log.seek(0)
             raise EngineError(f"the workers did not finish: {log.read()[-1000:]}")
 

@@ -152,11 +152,16 @@ def documents_of(given: Given) -> list["Document"]:
         if not files and sys.stdin.isatty():
             raise InputError("give files, a folder, - for standard input, or --index")
         return read_documents(files or ["-"], layout)
-    from indexer.engine.source.sampling import sample_hits
+    from indexer.engine.source.indices import View
+    from indexer.engine.source.sampling import sample_documents
     from indexer.text.document import Document
 
     names = layout.fields, layout.labels, layout.scope_field
-    hits = sample_hits(open_state(given).engine, given["index"], given["query"], given["sample"])
+    view = View(
+        open_state(given).engine, [given["index"]], [given["query"]] if given["query"] else []
+    )
+    read = [name for name in (*layout.fields, layout.labels, layout.scope_field) if name]
+    hits = sample_documents(view, given["sample"], read)
     documents = [Document.from_record(hit["_id"], hit.get("_source", {}), *names) for hit in hits]
     if documents and not any(document.passages for document in documents):
         raise InputError(

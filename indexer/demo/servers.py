@@ -1,6 +1,7 @@
 """A private OpenSearch and Redis on loopback, from conda-forge."""
 
 import asyncio
+import json
 import os
 import pwd
 import secrets
@@ -9,7 +10,7 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,6 +66,8 @@ def free_port() -> int:
 
 @dataclass(frozen=True)
 class Server:
+    """A running private server."""
+
     url: str
     port: int
     child: Child
@@ -92,7 +95,10 @@ def private_redis() -> Iterator[Server]:
 
 
 @contextmanager
-def private_engine(heap: str = "1g") -> Iterator[Server]:
+def private_engine(
+    heap: str = "1g", settings: Mapping[str, object] | None = None, data: Path | None = None
+) -> Iterator[Server]:
+    """settings override the node's own. data is a folder that an earlier node left."""
     prefix, port = install_servers(), free_port()
     installed = prefix / "libexec/opensearch"
     with ExitStack() as stack:
@@ -105,11 +111,17 @@ def private_engine(heap: str = "1g") -> Iterator[Server]:
             (home / name).mkdir()
         for name in "jvm.options", "log4j2.properties", "fips_java.security":
             shutil.copy(installed / "config" / name, home / "config")
-        (home / "config/opensearch.yml").write_text(
-            f"discovery.type: single-node\nnetwork.host: 127.0.0.1\nhttp.port: {port}\n"
-            f"transport.port: {free_port()}\n"
-            "cluster.routing.allocation.disk.threshold_enabled: false\n"
-        )
+        if data:
+            shutil.copytree(data, home / "data", dirs_exist_ok=True)
+        defaults = {
+            "discovery.type": "single-node",
+            "network.host": "127.0.0.1",
+            "http.port": port,
+            "transport.port": free_port(),
+            "cluster.routing.allocation.disk.threshold_enabled": False,
+        }
+        # JSON is also YAML.
+        (home / "config/opensearch.yml").write_text(json.dumps({**defaults, **(settings or {})}))
         options: dict[str, Any] = {
             "env": {
                 "PATH": os.defpath,
@@ -123,7 +135,7 @@ def private_engine(heap: str = "1g") -> Iterator[Server]:
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
             options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-            for path in home, *home.iterdir(), *(home / "config").iterdir():
+            for path in home, *home.iterdir(), *home.glob("config/*"), *home.glob("data/**/*"):
                 os.lchown(path, nobody.pw_uid, nobody.pw_gid)
         command = [str(home / "bin/opensearch")]
         yield _start(stack, f"http://127.0.0.1:{port}", port, command, home, **options)

@@ -69,6 +69,15 @@ class Options:
         return _method_named(self.method).uses_generator
 
     @property
+    def wants_neighbours(self) -> bool:
+        return bool(self.neighbours_for(self.method or DEFAULT_METHOD))
+
+    @property
+    def keeps_every_term(self) -> bool:
+        """Whether a document's term vector is whole, however long its text."""
+        return _method_named(self.method).keeps_every_term or self.neighbours == "all"
+
+    @property
     def uses_wide_beam(self) -> bool:
         """Analysis reads this and never top, so with wide_beam set, top cannot change it."""
         return self.wants_many_phrases if self.wide_beam is None else self.wide_beam

@@ -65,8 +65,7 @@ class Pipeline:
             method = options.method_for(model)
             batch = [documents[row] for row in rows]
             candidates = Candidates(TokenBatch(batch, language))
-            keeps_every_term = method.keeps_every_term or options.neighbours == "all"
-            vectors = term_vectors(candidates, None if keeps_every_term else STORED_TERMS)
+            vectors = term_vectors(candidates, None if options.keeps_every_term else STORED_TERMS)
             labels = _keyed_labels(batch, language)
             generated = method.generate(model, candidates, vectors, options.uses_wide_beam)
             for at, row in enumerate(rows):

@@ -12,9 +12,9 @@ from indexer import exact_json
 from indexer.engine.admin.curation import current_rules
 from indexer.engine.admin.status import read_status
 from indexer.engine.client.dialect import Json
-from indexer.engine.rebuild.summaries import SUMMARY_COLUMNS, summaries, summary_rows
-from indexer.engine.search.searcher import Results
-from indexer.engine.store.progress import is_watched
+from indexer.engine.search.results import Results
+from indexer.engine.store.lease import is_watched
+from indexer.engine.store.summary import SUMMARY_COLUMNS, Summary
 from indexer.errors import InputError, MissingDocumentError
 from indexer.files.tables import write_table
 from indexer.tagging.options import MOST_TOP, Method
@@ -49,15 +49,17 @@ def _results(
 
 def _summaries(
     searcher: Searching, back: Annotated[int, Query(ge=0, lt=1000, description="Rebuilds ago.")] = 0
-) -> list[Json]:
-    return summaries(searcher.state, searcher.enrolment, searcher.scope, back + 2)[back:]
+) -> list[Summary]:
+    return searcher.summaries(back + 2)[back:]
 
 
 Found = Annotated[Results, Depends(_results)]
-Summaries = Annotated[list[Json], Depends(_summaries)]
+Summaries = Annotated[list[Summary], Depends(_summaries)]
 
 
 class TagRequest(BaseModel):
+    """Documents to tag, and how."""
+
     documents: list[Any] = Field(
         max_length=MOST_DOCUMENTS, description="Strings, or objects with id and text fields."
     )
@@ -144,8 +146,8 @@ def summary(kept: Summaries, format: Literal["json", "csv"] = "json") -> Respons
     if not kept:
         raise MissingDocumentError("there is no such summary yet")
     if format == "json":
-        return ExactResponse(kept[0])
-    write_table(table := io.StringIO(), SUMMARY_COLUMNS, summary_rows(kept[0]))
+        return ExactResponse(asdict(kept[0]))
+    write_table(table := io.StringIO(), SUMMARY_COLUMNS, kept[0].rows())
     # The byte-order mark is what makes Excel read Japanese properly.
     content = table.getvalue().encode("utf-8-sig", "replace")
     return Response(
@@ -163,7 +165,7 @@ def curation(searcher: Searching) -> Json:
 
 @router.get("/api/status")
 def status(searcher: Searching) -> Json:
-    """Backlog, rate and failures."""
+    """Backlog, rate, failures, and what holds work up."""
     return asdict(read_status(searcher.state, searcher.enrolment.source))
 
 

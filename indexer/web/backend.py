@@ -21,6 +21,8 @@ TEXT_LOCK = threading.RLock()
 
 
 class Backend:
+    """One server's way to the engine. index, if given, is the only one that it serves."""
+
     def __init__(self, connection: Connection, index: str | None) -> None:
         self._connection, self._only = connection, index
 

@@ -35,6 +35,8 @@ def _is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Access:
+    """The middleware that lets a request in, or refuses it."""
+
     token: str | None = None
     hosts: Sequence[str] = ()
 

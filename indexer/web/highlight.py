@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import find
-from indexer.engine.search.searcher import Hit
+from indexer.engine.search.results import Hit
 from indexer.text.batch import TokenBatch, phrase_keys
 from indexer.text.candidates import Candidates
 from indexer.text.cleaning import BOUNDARY
@@ -14,6 +14,8 @@ from indexer.web.backend import TEXT_LOCK
 
 
 class Piece(NamedTuple):
+    """A run of text, marked if it is a keyphrase."""
+
     text: str
     is_marked: bool
 

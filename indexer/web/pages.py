@@ -1,7 +1,7 @@
 """Server-rendered pages. All their state is in the URL."""
 
 import tempfile
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -90,10 +90,11 @@ def document(request: Request, searcher: Searching, id: str, source: str | None 
 
 @router.get("/overview")
 def overview(request: Request, searcher: Searching, kept: Summaries, back: int = 0) -> Response:
-    shown = kept[0]["keywords"][:30] if kept else []
-    examples = searcher.documents([keyword["examples"][0] for keyword in shown])
+    shown = kept[0].keywords[:30] if kept else []
+    examples = searcher.documents([keyword.examples[0] for keyword in shown])
     titles = {hit.id: hit.title for hit in examples}
-    return render(request, "overview", searcher, kept=kept, shown=shown, titles=titles, back=back)
+    plain = [asdict(summary) for summary in kept]
+    return render(request, "overview", searcher, kept=plain, shown=shown, titles=titles, back=back)
 
 
 @router.get("/try")

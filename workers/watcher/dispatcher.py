@@ -5,18 +5,22 @@ import os
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from celery import states
 
 from indexer.engine.client.dialect import Json
+from indexer.engine.store.addresses import Sighting
 from indexer.engine.store.enrolment import Enrolment
-from workers.app import ANALYSE_QUEUE, BACKGROUND, LIVE, RANK_QUEUE, app, heartbeat_key
+from indexer.engine.store.jobs import Step
+from indexer.engine.store.problems import Problem, Trouble
+from indexer.engine.tasks import Reply, Task
+from workers.app import ANALYSE_QUEUE, BACKGROUND, LIVE, RANK_QUEUE, TASK_NAME, app
+from workers.heartbeats import PROVEN_HEALTHY, queue_key, task_key
+from workers.messages import ASSIGNMENT, REPLY, VERSION, Assignment
 
 log = logging.getLogger("kpindex.watcher")
 
-DOCUMENT_STEPS = ("analyse", "score", "write")
 _TASK_SECONDS = int(os.environ.get("KPINDEX_TASK_SECONDS") or 120)
 _REBUILD_TASK_SECONDS = 1800
 _SILENT_SECONDS = 15
@@ -27,148 +31,170 @@ _SUMMARY_REFUSALS = 8
 
 @dataclass(eq=False)
 class Batch:
-    """commit runs once this batch and all before it in its lane are done."""
+    """Tasks that finish together. commit runs once they, and all before in their lane, are done."""
 
     commit: Callable[[], None]
-    open_tickets: int = 0
+    open_tasks: int = 0
+    replies: list[Reply] = field(default_factory=list)
 
 
 @dataclass(eq=False)
-class Ticket:
-    """Items on their way through one task after another."""
+class TaskInFlight:
+    """A task that is sent or waits to be, and the steps that its documents take after it."""
 
     batch: Batch
-    steps: tuple[str, ...]
-    items: list[Any]
-    context: Json
+    task: Task
+    later_steps: tuple[Step, ...]
     is_live: bool
-    attempts: int = 0
+    is_audit: bool = False
+    is_suspect: bool = False  # it failed alone, so its next worker must first prove itself
+    attempts: int = 0  # failures alone on a worker that had
     refusals: int = 0
+    problem: Problem | None = None
     not_before: float = 0
     task_id: str | None = None
-    has_started: bool = False
+    heard: bytes | None = None
     heard_at: float = 0
 
 
-class Window:
+class Dispatcher:
+    """Speaks to the broker. on_reply says whether a reply still holds; if not, the task reruns."""
+
     def __init__(
-        self, on_reply: Callable[[Ticket, Json], bool], give_up: Callable[[Any, str], None]
-    ):
-        """on_reply says whether the reply still holds; if not, the task runs again."""
-        self.tickets: list[Ticket] = []
-        self.trouble: str | None = None
+        self,
+        on_reply: Callable[[TaskInFlight, Reply], bool],
+        give_up: Callable[[Sighting, str], None],
+    ) -> None:
+        self.tasks: list[TaskInFlight] = []
         self._on_reply, self._give_up = on_reply, give_up
 
-    def add(self, ticket: Ticket) -> None:
-        ticket.batch.open_tickets += 1
-        self.tickets.append(ticket)
+    def add(self, flight: TaskInFlight) -> None:
+        flight.batch.open_tasks += 1
+        self.tasks.append(flight)
 
-    def close(self, ticket: Ticket) -> None:
-        ticket.batch.open_tickets -= 1
-        self.tickets.remove(ticket)
+    def close(self, flight: TaskInFlight) -> None:
+        flight.batch.open_tasks -= 1
+        self.tasks.remove(flight)
 
     def size(self, is_live: bool) -> int:
-        return sum(ticket.is_live == is_live for ticket in self.tickets)
+        return sum(flight.is_live == is_live for flight in self.tasks)
 
     @property
-    def is_under_pressure(self) -> bool:
-        return any(ticket.refusals for ticket in self.tickets)
+    def problems(self) -> list[Problem]:
+        """Why tasks are being put off."""
+        return list(dict.fromkeys(flight.problem for flight in self.tasks if flight.problem))
 
     def send(self, enrolment: Enrolment) -> None:
-        for ticket in self.tickets:
-            if ticket.task_id or time.monotonic() < ticket.not_before:
+        for flight in self.tasks:
+            if flight.task_id or time.monotonic() < flight.not_before:
                 continue
-            task_id, step = str(uuid.uuid4()), ticket.steps[0]
+            task_id, step = str(uuid.uuid4()), flight.task.step
+            assignment = Assignment(
+                enrolment.source, enrolment.token, flight.task, flight.is_suspect
+            )
             with app.producer_or_acquire() as producer:
                 app.send_task(
-                    f"kpindex.{step}",
-                    (enrolment.source, enrolment.token, ticket.items, ticket.context),
+                    TASK_NAME,
+                    (ASSIGNMENT.dump(assignment), VERSION),
                     task_id=task_id,
-                    queue=_queue_of(ticket),
-                    priority=LIVE if ticket.is_live else BACKGROUND,
-                    time_limit=_TASK_SECONDS if step in DOCUMENT_STEPS else _REBUILD_TASK_SECONDS,
-                    argsrepr=f"{len(ticket.items)} items",
+                    queue=_queue_of(flight),
+                    priority=LIVE if flight.is_live else BACKGROUND,
+                    time_limit=_TASK_SECONDS if step.reads_text else _REBUILD_TASK_SECONDS,
+                    argsrepr=f"{step}: {len(flight.task.sightings)} documents",
                     producer=producer,
                     retry=False,
                 )
-            ticket.task_id, ticket.has_started, ticket.heard_at = task_id, False, time.monotonic()
+            flight.task_id, flight.heard, flight.heard_at = task_id, None, time.monotonic()
 
     def collect(self) -> None:
-        sent = {ticket.task_id: ticket for ticket in self.tickets if ticket.task_id}
+        """Take in the tasks that have finished, died or vanished."""
+        sent = {flight.task_id: flight for flight in self.tasks if flight.task_id}
         if not sent:
             return
         redis, now = app.backend.client, time.monotonic()
-        keys = [app.backend.get_key_for_task(task_id) for task_id in sent]
-        found = redis.mget(*keys, *map(heartbeat_key, sent))
-        for at, ticket in enumerate(sent.values()):
-            meta = app.backend.decode(found[at]) if found[at] else {}
+        result_keys = [app.backend.get_key_for_task(task_id) for task_id in sent]
+        found = redis.mget(*result_keys, *map(task_key, sent))
+        results, heartbeats = found[: len(sent)], found[len(sent) :]
+        for (task_id, flight), key, result, heartbeat in zip(
+            sent.items(), result_keys, results, heartbeats, strict=True
+        ):
+            if heartbeat:
+                flight.heard, flight.heard_at = heartbeat, now
+            meta = app.backend.decode(result) if result else {}
             if meta.get("status") in states.READY_STATES:
-                redis.delete(keys[at], heartbeat_key(ticket.task_id or ""))
-                self._settle(ticket, meta)
-            elif found[len(keys) + at]:
-                ticket.has_started, ticket.heard_at = True, now
-            elif now - ticket.heard_at > _SILENT_SECONDS:
-                if ticket.has_started:
-                    self._fail(ticket, "its worker died")
-                elif _waiting(_queue_of(ticket), ticket.is_live):
-                    ticket.heard_at = now
+                self._take_result(flight, meta)
+                redis.delete(key, task_key(task_id))
+            elif now - flight.heard_at > _SILENT_SECONDS:
+                if flight.heard:
+                    self._fail(flight, "its worker died")
+                elif _holds_tasks(_queue_of(flight), flight.is_live):
+                    flight.heard_at = now
                 else:
-                    ticket.task_id = None
+                    flight.task_id = None
 
-    def _settle(self, ticket: Ticket, meta: Json) -> None:
-        reply = meta["result"]
+    def _take_result(self, flight: TaskInFlight, meta: Json) -> None:
+        flight.task_id = None
         if meta["status"] != states.SUCCESS:
-            detail = " ".join(map(str, reply.get("exc_message") or ()))
-            self._fail(ticket, f"{reply.get('exc_type')}: {detail}")
+            error = meta["result"]
+            detail = " ".join(map(str, error.get("exc_message") or ()))
+            self._fail(flight, f"{error.get('exc_type')}: {detail}")
             return
-        ticket.task_id = None
-        if "retry" in reply:
-            self._postpone(ticket, reply["retry"])
+        reply = REPLY.load(meta["result"], VERSION)
+        if reply.problem:
+            self._postpone(flight, reply.problem)
             return
-        ticket.refusals, self.trouble = 0, None
-        if not self._on_reply(ticket, reply):
-            ticket.context = ticket.context | {"settles": False}
-        elif len(ticket.steps) > 1:
-            ticket.steps = ticket.steps[1:]
+        flight.refusals, flight.problem = 0, None
+        if not self._on_reply(flight, reply):
+            # What we wrote ourselves has changed the documents, so go on regardless of that.
+            flight.task = replace(flight.task, only_unchanged=False)
+        elif flight.later_steps:
+            flight.task = replace(flight.task, step=flight.later_steps[0])
+            flight.later_steps = flight.later_steps[1:]
         else:
-            self.close(ticket)
+            flight.batch.replies.append(reply)
+            self.close(flight)
 
-    def _postpone(self, ticket: Ticket, reason: str) -> None:
-        if reason != self.trouble:
-            log.warning("task postponed", extra={"task": ticket.steps[0], "reason": reason})
-        ticket.refusals += 1
-        ticket.not_before = time.monotonic() + min(
-            2 ** (min(ticket.refusals, 9) - 2), _LONGEST_PAUSE
-        )
-        ticket.task_id, self.trouble = None, reason
-        if ticket.steps == ("summarise",) and ticket.refusals > _SUMMARY_REFUSALS:
-            self.close(ticket)  # tagging must not wait for a summary; the next rebuild makes one
+    def _postpone(self, flight: TaskInFlight, problem: Problem) -> None:
+        if problem not in self.problems:
+            extra = {"task": flight.task.step, "reason": problem.message}
+            log.warning("task postponed", extra=extra)
+        flight.refusals += 1
+        pause = min(2 ** (min(flight.refusals, 9) - 2), _LONGEST_PAUSE)
+        flight.not_before, flight.problem = time.monotonic() + pause, problem
+        if flight.task.step == Step.SUMMARISE and flight.refusals > _SUMMARY_REFUSALS:
+            self.close(flight)  # tagging must not wait for a summary; the next rebuild makes one
 
-    def _fail(self, ticket: Ticket, reason: str) -> None:
-        """Halve the batch until the document at fault is alone, then give up on that one."""
-        log.warning(
-            "task failed",
-            extra={"task": ticket.steps[0], "items": len(ticket.items), "reason": reason},
-        )
-        if ticket.steps[0] not in DOCUMENT_STEPS:
-            self._postpone(ticket, reason)
-            return
-        ticket.task_id = None
-        if len(ticket.items) > 1:
-            middle = len(ticket.items) // 2
-            self.add(replace(ticket, items=ticket.items[middle:]))
-            ticket.items = ticket.items[:middle]
-        elif ticket.attempts + 1 < _ATTEMPTS:
-            ticket.attempts += 1
+    def _fail(self, flight: TaskInFlight, reason: str) -> None:
+        """Halve the task until one document is alone. Give up on it only if its worker was well."""
+        task, flight.task_id = flight.task, None
+        extra = {"task": task.step, "items": len(task.sightings), "reason": reason}
+        log.warning("task failed", extra=extra)
+        if not task.step.reads_text or (flight.is_suspect and flight.heard != PROVEN_HEALTHY):
+            message = f"a worker fails before it reaches any document ({reason}); see its log"
+            self._postpone(flight, Problem(Trouble.BROKEN_WORKER, message))
+        elif len(task.sightings) > 1:
+            middle = len(task.sightings) // 2
+            self.add(replace(flight, task=replace(task, sightings=task.sightings[middle:])))
+            flight.task = replace(task, sightings=task.sightings[:middle])
+        elif flight.attempts + flight.is_suspect < _ATTEMPTS:
+            flight.attempts += flight.is_suspect
+            flight.is_suspect = True
         else:
-            self._give_up(ticket.items[0], reason)
-            self.close(ticket)
+            self._give_up(task.sightings[0], reason)
+            self.close(flight)
 
 
-def _queue_of(ticket: Ticket) -> str:
-    return ANALYSE_QUEUE if ticket.steps[0] == "analyse" else RANK_QUEUE
+def unserved_queues() -> list[str]:
+    """The queues that no worker has lately said it serves."""
+    queues = ANALYSE_QUEUE, RANK_QUEUE
+    heartbeats = app.backend.client.mget(*map(queue_key, queues))
+    return [queue for queue, heartbeat in zip(queues, heartbeats, strict=True) if not heartbeat]
 
 
-def _waiting(queue: str, is_live: bool) -> bool:
-    """Whether the queue holds anything. Kombu keeps a list for each priority."""
+def _queue_of(flight: TaskInFlight) -> str:
+    return ANALYSE_QUEUE if flight.task.step == Step.ANALYSE else RANK_QUEUE
+
+
+def _holds_tasks(queue: str, is_live: bool) -> bool:
+    """Kombu keeps a list for each priority, named with these two control characters."""
     return bool(app.backend.client.llen(queue if is_live else f"{queue}\x06\x16{BACKGROUND}"))

@@ -1,98 +1,169 @@
-"""Background jobs as streams of batches. A job is plain JSON, and records how far it has got."""
+"""Turn a background job into a stream of tasks, from where it has got to."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any
+from typing import TypeVar
 
 from indexer.engine.client.dialect import Json
-from indexer.engine.rebuild import steps as rebuild
-from indexer.engine.source import changes as source
-from indexer.engine.store.enrolment import Enrolment
-from indexer.engine.store.records import FAILED, TermIndex
-from indexer.engine.store.state import State
-from indexer.engine.sync.corpus import load_snapshot
-from workers.watcher.source_monitor import Observer
+from indexer.engine.rebuild import steps
+from indexer.engine.rebuild.summaries import summary_parts
+from indexer.engine.source.changes import every_address
+from indexer.engine.store.addresses import Sighting, Span, number_of, uuid_of
+from indexer.engine.store.jobs import (
+    Analyse,
+    Audit,
+    Job,
+    Plan,
+    Rebuild,
+    RebuildStep,
+    Retry,
+    Rewrite,
+    Score,
+    Step,
+    Sweep,
+    Tag,
+)
+from indexer.engine.store.snapshot import load_snapshot
+from indexer.engine.store.term_index import FAILED, TermIndex
+from indexer.engine.sync.outcome import HeldBack
+from indexer.engine.tasks import Task
+from workers.watcher.lanes import Work, tagging_steps, task_size
+from workers.watcher.ledger import Ledger
+from workers.watcher.scheduler import follows_deletes
+from workers.watcher.source_monitor import SourceMonitor
 
+OverRecords = TypeVar("OverRecords", Score, Rewrite, Retry, Sweep)
 _SWEPT_A_TASK = 1000
 
 
 @dataclass(frozen=True)
-class Work:
-    """commit records, in the job, that this work and all before it is done."""
+class Stretch:
+    """Some of a job's work, and the job as it stands once this and all before it is done.
 
-    steps: tuple[str, ...]
-    items: list[Any]
-    context: Json
-    commit: Callable[[], None] = lambda: None
+    held is what it passed over, by the index's uuid.
+    """
 
-
-def tagging_steps(enrolment: Enrolment) -> tuple[str, ...]:
-    """Only the generator is worth a task of its own, on the queue that GPU workers serve."""
-    return ("analyse", "write") if enrolment.options.wants_generator else ("write",)
-
-
-def batch_size(enrolment: Enrolment) -> int:
-    size = 128 if enrolment.options.method in (None, "full", "neighbours") else 250
-    return max(1, min(size, int(enrolment.max_rate or size)))
+    job: Job
+    work: Work | None = None
+    held: dict[str, HeldBack] = field(default_factory=dict)
 
 
 class JobReader:
-    def __init__(self, state: State, enrolment: Enrolment, observer: Observer) -> None:
-        self._state, self._enrolment, self._observer = state, enrolment, observer
-        self._records = TermIndex(state.engine, enrolment)
-        self._size = batch_size(enrolment)
+    """Finds each job's documents, in the source or in the term index."""
 
-    def read(self, job: Json) -> Iterator[Work]:
-        kind = job["kind"]
-        if kind in ("analyse", "tag"):
-            steps: tuple[str, ...] = ("analyse",) if kind == "analyse" else ("write",)
-            return self._shards(job, steps) if "spans" in job else self._scan(steps)
-        self._records.refresh()
-        if kind == "sweep":
-            return self._term_records(job, [], ("sweep",), {}, _SWEPT_A_TASK)
-        if kind == "retry":
-            steps = ("forgive", *tagging_steps(self._enrolment))
-            return self._term_records(job, [FAILED], steps, {}, self._size)
-        if kind == "rewrite":
-            affected = [
-                {"terms": {"language": job["languages"]}},
-                {"terms": {"phrases": job["keys"]}},
-            ]
-            return self._term_records(
-                job, [{"bool": {"should": affected}}], ("write",), {}, self._size
-            )
-        plan = rebuild.Plan(**job["plan"])
-        if kind == "score":
-            due = rebuild.unranked_sample(plan, load_snapshot(self._state, plan.draft))
-            return self._term_records(job, [due], ("score",), {"draft": plan.draft}, self._size)
-        parts = plan.slices if kind in ("count", "tally") else 1
-        if kind == "summarise":
-            parts = rebuild.summary_parts(load_snapshot(self._state, plan.name))
-        return (Work((kind,), [part], job["plan"]) for part in range(parts))
+    def __init__(self, ledger: Ledger, monitor: SourceMonitor) -> None:
+        self._ledger, self._monitor = ledger, monitor
+        self._records = TermIndex(ledger.state.engine, ledger.enrolment)
 
-    def _shards(self, job: Json, steps: tuple[str, ...]) -> Iterator[Work]:
-        for shard, span in job["spans"].items():
-            after, stop = span
-            while after < stop and shard in self._observer.shards:
-                index = self._observer.index_of(shard)
-                engine, size = self._state.engine, self._size
-                found = source.changes(engine, self._enrolment, index, shard, (after, stop), size)
-                after = found[-1][1] if len(found) == size else stop
-                yield Work(steps, found, {}, partial(span.__setitem__, 0, after))
+    def read(self, job: Job) -> Iterator[Stretch]:
+        state, enrolment = self._ledger.state, self._ledger.enrolment
+        match job:
+            case Analyse() | Tag() if job.spans is None:
+                return self._scan(job)
+            case Analyse() | Tag() | Audit():
+                return self._spans(job)
+            case Rebuild():
+                has_deletes = follows_deletes(self._ledger.progress)
+                measurement = steps.measure(state, enrolment.source, job, has_deletes)
+                return iter([Stretch(replace(job, measurement=measurement))])
+            case RebuildStep():
+                self._records.refresh()
+                tasks = [Task(job.step, (), job.plan, part) for part in range(self._parts(job))]
+                return (Stretch(job, Work(task)) for task in tasks)
+            case Score():
+                due = steps.unranked_sample(state, job.plan)
+                return self._term_records(job, [due], (Step.SCORE,), job.plan)
+            case Rewrite():
+                in_language = {"terms": {"language": job.affected.languages}}
+                with_phrase = {"terms": {"phrases": job.affected.keys}}
+                affected = {"bool": {"should": [in_language, with_phrase]}}
+                return self._term_records(job, [affected], (Step.WRITE,))
+            case Retry():
+                return self._term_records(
+                    job, [FAILED], (Step.CLEAR_FAILURE, *tagging_steps(enrolment))
+                )
+            case Sweep():
+                return self._term_records(job, _swept_records(job.plan), (Step.SWEEP,))
 
-    def _scan(self, steps: tuple[str, ...]) -> Iterator[Work]:
-        for index in list(self._observer.indices.values()):
-            addresses = source.every_address(self._state.engine, self._enrolment, index)
-            while batch := list(islice(addresses, self._size)):
-                yield Work(steps, [(address, None) for address in batch], {})
+    def _parts(self, job: RebuildStep) -> int:
+        if job.step == Step.SUMMARISE:
+            return summary_parts(load_snapshot(self._ledger.state.blobs, job.plan.name))
+        return job.plan.slices if job.step in (Step.COUNT, Step.TALLY) else 1
+
+    def _spans(self, job: Analyse | Tag | Audit) -> Iterator[Stretch]:
+        step, is_audit = _step_of(job), isinstance(job, Audit)
+        for shard, span in (job.spans or {}).items():
+            uuid = uuid_of(shard)
+            while span.length and not (isinstance(job, Audit) and job.budget <= 0):
+                if uuid not in self._monitor.followed:
+                    # The next audit will come by anyway.
+                    held = {} if is_audit else {uuid: HeldBack(span.after, "it could not be read")}
+                    job = _up_to(job, shard, Span(span.last, span.last))
+                    yield Stretch(job, held=held)
+                    break
+                if is_audit and span.after < 0 and number_of(shard) == 0:
+                    self._monitor.check_versions(uuid)
+                changes = self._monitor.changes(shard, span, task_size(self._ledger.enrolment))
+                span = span._replace(after=changes.reached)
+                job = _up_to(job, shard, span)
+                if isinstance(job, Audit):
+                    job = replace(job, budget=job.budget - len(changes.sightings))
+                yield Stretch(job, self._work((step,), changes.sightings, is_audit=is_audit))
+
+    def _scan(self, job: Analyse | Tag) -> Iterator[Stretch]:
+        for uuid, index in list(self._monitor.followed.items()):
+            addresses = every_address(self._monitor.view(uuid), index)
+            while part := list(islice(addresses, task_size(self._ledger.enrolment))):
+                yield Stretch(job, self._work((_step_of(job),), [Sighting(it) for it in part]))
 
     def _term_records(
-        self, job: Json, filters: list[Json], steps: tuple[str, ...], context: Json, size: int
-    ) -> Iterator[Work]:
-        after = job.get("after", -1)
-        while page := self._records.page(filters, after, size, ["address", "seq_no"]):
-            after = page[-1]["sample"]
-            items = [(record["address"], record["seq_no"]) for record in page]
-            yield Work(steps, items, context, partial(job.update, after=after))
+        self,
+        job: OverRecords,
+        filters: list[Json],
+        steps: tuple[Step, ...],
+        plan: Plan | None = None,
+    ) -> Iterator[Stretch]:
+        self._records.refresh()
+        while not (isinstance(job, Sweep) and job.budget is not None and job.budget <= 0):
+            enrolment = self._ledger.enrolment
+            is_cheap = isinstance(job, Sweep) and not enrolment.max_rate
+            size = _SWEPT_A_TASK if is_cheap else task_size(enrolment)
+            if not (page := self._records.page(filters, job.after, size)):
+                return
+            job = replace(job, after=page[-1].sample)
+            if isinstance(job, Sweep) and job.budget is not None:
+                job = replace(job, budget=job.budget - len(page))
+            addresses = [record.address for record in page]
+            sightings = [Sighting(address) for address in addresses]
+            if Step.WRITE in steps and enrolment.settle and self._monitor.checkpoints:
+                sightings = self._monitor.settled_among(addresses)
+            yield Stretch(job, self._work(steps, sightings, plan))
+
+    def _work(
+        self,
+        steps: tuple[Step, ...],
+        sightings: list[Sighting],
+        plan: Plan | None = None,
+        is_audit: bool = False,
+    ) -> Work | None:
+        if not sightings:
+            return None
+        only_unchanged = self._ledger.enrolment.settle > 0 and Step.WRITE in steps
+        task = Task(steps[0], tuple(sightings), plan, only_unchanged=only_unchanged)
+        return Work(task, steps[1:], is_audit)
+
+
+def _step_of(job: Job) -> Step:
+    return Step.ANALYSE if isinstance(job, Analyse) else Step.WRITE
+
+
+def _up_to(job: Analyse | Tag | Audit, shard: str, rest: Span) -> Analyse | Tag | Audit:
+    return replace(job, spans=(job.spans or {}) | {shard: rest})
+
+
+def _swept_records(plan: Plan | None) -> list[Json]:
+    """A rebuild need only wait for its own sample to be swept."""
+    if not plan or plan.samples_all:
+        return []
+    return [{"bool": {"should": [{"bool": {"filter": plan.sample(code)}} for code in plan.sizes]}}]

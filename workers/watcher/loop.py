@@ -7,47 +7,58 @@ import time
 
 from elasticsearch import ConflictError, NotFoundError
 from kombu.exceptions import OperationalError
-from prometheus_client import start_http_server
+from prometheus_client import REGISTRY, start_http_server
 from redis import RedisError
 
 from indexer.engine.client.dialect import connect
 from indexer.engine.client.replies import ENGINE_ERRORS, describe
-from indexer.engine.store.progress import Lease
+from indexer.engine.store.lease import Lease
+from indexer.engine.store.problems import Problem, Trouble
 from indexer.engine.store.state import State
 from indexer.errors import KpindexError
 from indexer.processes import exit_on_termination
 from workers import metrics
 from workers.app import connection
 from workers.logs import log_as_json
-from workers.watcher.consumer import Follower
+from workers.watcher.consumer import Consumer
+from workers.watcher.dispatcher import unserved_queues
 
 log = logging.getLogger("kpindex.watcher")
 
+# Seconds between rounds: with tasks in flight, soon after that, and with nothing to do.
 _BUSY_ROUND, _ACTIVE_ROUND, _IDLE_ROUND = 0.03, 0.35, 2.0
 _ACTIVE_SECONDS = 15
-_PASSING_ERRORS = (*ENGINE_ERRORS, KpindexError, RedisError, OperationalError)
+_BROKER_ERRORS = (RedisError, OperationalError)
+_PASSING_ERRORS = (*ENGINE_ERRORS, KpindexError, *_BROKER_ERRORS)
 
 
 class Watcher:
+    """Gives each enrolment's consumer its turn, round after round."""
+
     def __init__(self, state: State) -> None:
         self._state, self._lease = state, Lease(state)
-        self._followers: dict[str, Follower] = {}
+        self._consumers: dict[str, Consumer] = {}  # by the enrolment's token
+        self._errors: dict[str, Problem] = {}  # by source; "" is the watcher's own
         self._observe_at = self._busy_at = 0.0
-        self._troubles: dict[str, str] = {}
 
     def run(self) -> None:
         try:
             while True:
                 try:
                     self._round()
+                    metrics.LAST_ROUND.set(time.time())
                 except _PASSING_ERRORS as error:
-                    self._note("", describe(error))
+                    self._note("", error)
                     time.sleep(1)
         finally:
             with contextlib.suppress(*_PASSING_ERRORS):
-                for follower in self._followers.values():
-                    follower.save(None)
+                for consumer in self._consumers.values():
+                    consumer.save()
                 self._lease.release()
+
+    def tasks_in_flight(self) -> dict[str, int]:
+        consumers = list(self._consumers.values())  # the metrics' thread asks
+        return {it.ledger.enrolment.source: len(it.dispatcher.tasks) for it in consumers}
 
     def _round(self) -> None:
         try:
@@ -56,59 +67,84 @@ class Watcher:
             is_leader = False
         metrics.LEADER.set(is_leader)
         if not is_leader:
-            self._followers.clear()
+            self._consumers.clear()
             time.sleep(_IDLE_ROUND)
             return
         now = time.monotonic()
-        observes = now >= self._observe_at
-        if observes:
+        if now >= self._observe_at:
+            is_active = now - self._busy_at < _ACTIVE_SECONDS
+            self._observe_at = now + (_ACTIVE_ROUND if is_active else _IDLE_ROUND)
             self._read_enrolments()
-            self._observe_at = now + (
-                _ACTIVE_ROUND if now - self._busy_at < _ACTIVE_SECONDS else _IDLE_ROUND
-            )
-        for token, follower in list(self._followers.items()):
-            self._step(token, follower, observes)
-        if any(follower.is_busy for follower in self._followers.values()):
-            self._busy_at = now
-            time.sleep(_BUSY_ROUND)
+            problems = _worker_problems()
+            for token in list(self._consumers):
+                self._turn(token, problems)
         else:
-            time.sleep(max(0, self._observe_at - time.monotonic()))
+            for token, consumer in list(self._consumers.items()):
+                if consumer.ledger.enrolment.source not in self._errors:
+                    self._turn(token, None)
+        busy = [consumer for consumer in self._consumers.values() if consumer.is_busy]
+        if any(it.ledger.progress.awaited_jobs or it.dispatcher.size(is_live=True) for it in busy):
+            self._busy_at = now
+        time.sleep(_BUSY_ROUND if busy else max(0, self._observe_at - time.monotonic()))
 
     def _read_enrolments(self) -> None:
-        enrolments = {e.token: e for e in self._state.enrolments() if not e.removing}
-        self._followers = {token: f for token, f in self._followers.items() if token in enrolments}
+        enrolments = {it.token: it for it in self._state.enrolments() if it.is_active}
+        self._consumers = {k: v for k, v in self._consumers.items() if k in enrolments}
         for token, enrolment in enrolments.items():
-            if token in self._followers:
-                self._followers[token].adopt(enrolment)
-            else:
-                self._followers[token] = Follower(self._state, enrolment)
-        self._troubles.pop("", None)
+            if token in self._consumers:
+                self._consumers[token].ledger.enrolment = enrolment
+                continue
+            try:
+                self._consumers[token] = Consumer(self._state, enrolment)
+            except KpindexError as error:
+                self._note(enrolment.source, error)
+        self._errors.pop("", None)
 
-    def _step(self, token: str, follower: Follower, observes: bool) -> None:
-        """One enrolment's trouble must not stop the others."""
-        source = follower.enrolment.source
-        if follower.enrolment.paused or (source in self._troubles and not observes):
+    def _turn(self, token: str, problems: list[Problem] | None) -> None:
+        """Given the workers' problems, it also observes and saves. Its trouble stops no other."""
+        consumer = self._consumers[token]
+        source = consumer.ledger.enrolment.source
+        if consumer.ledger.enrolment.paused:
             return
         try:
             try:
-                if observes:
-                    follower.observe()
-                follower.work()
-                self._troubles.pop(source, None)
+                if problems is not None:
+                    consumer.observe(suspects_change=source in self._errors)
+                consumer.work()
+                self._errors.pop(source, None)
             except ConflictError:
                 raise
             except _PASSING_ERRORS as error:
-                is_broker = isinstance(error, RedisError | OperationalError)
-                self._note(source, "cannot reach the broker: " * is_broker + describe(error))
-            if observes:
-                follower.save(self._troubles.get(source))
+                self._note(source, error)
+            if problems is not None:
+                consumer.save([*problems, *filter(None, [self._errors.get(source)])])
         except (ConflictError, NotFoundError):  # another watcher has written, or remove has
-            del self._followers[token]
+            del self._consumers[token]
 
-    def _note(self, source: str, trouble: str) -> None:
-        if self._troubles.get(source) != trouble:
-            log.warning("waiting", extra={"index": source, "reason": trouble})
-        self._troubles[source] = trouble
+    def _note(self, source: str, error: Exception) -> None:
+        problem = _problem_of(error)
+        if self._errors.get(source) != problem:
+            log.warning("waiting", extra={"index": source, "reason": problem.message})
+        self._errors[source] = problem
+
+
+def _worker_problems() -> list[Problem]:
+    try:
+        queues = [queue.rpartition(".")[2] for queue in unserved_queues()]
+    except _BROKER_ERRORS as error:
+        return [_problem_of(error)]
+    if not queues:
+        return []
+    which = "" if len(queues) > 1 else f" on the {queues[0]} queue"
+    message = f"no worker is running{which}: start kpindex worker, with this broker and prefix"
+    return [Problem(Trouble.NO_WORKER, message)]
+
+
+def _problem_of(error: Exception) -> Problem:
+    if isinstance(error, _BROKER_ERRORS):
+        message = f"cannot reach the broker; check KPINDEX_BROKER ({describe(error)})"
+        return Problem(Trouble.SERVER, message)
+    return Problem(Trouble.SERVER, describe(error))
 
 
 def main() -> None:
@@ -124,7 +160,9 @@ def main() -> None:
         except _PASSING_ERRORS as error:
             log.warning("waiting", extra={"reason": describe(error)})
             time.sleep(2)
-    Watcher(state).run()
+    watcher = Watcher(state)
+    REGISTRY.register(metrics.StatusCollector(state, watcher.tasks_in_flight))
+    watcher.run()
 
 
 if __name__ == "__main__":

@@ -3,59 +3,85 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from indexer import exact_json
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Engine, Json
-from indexer.engine.store.enrolment import digest
+from indexer.engine.client.reading import read_whole
+from indexer.engine.client.sizes import REQUEST_BYTES, in_parts
+from indexer.engine.store.digests import digest
 
-_BATCH = 1000
+_MOST_A_BATCH = 1000
 _ATTEMPTS = 8
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """What became of one record, and why if it was refused."""
+
+    id: str
+    result: Literal["loaded", "unchanged", "refused"]
+    reason: str = ""
+
+
+class _Named(NamedTuple):
+    """A record with its id, and its size as JSON."""
+
+    id: str
+    body: Json
+    size: int
 
 
 def ingest(
     engine: Engine, index: str, records: Iterable[tuple[str | None, Json]], overwrite: bool
-) -> Iterator[tuple[str, str]]:
-    """Yields (id, "loaded", "unchanged" or why not). One with no id is named by its content."""
-    seen: Counter[str] = Counter()
+) -> Iterator[Ingested]:
+    """records are (id, body). One with no id is named by its content."""
+    action = "index" if overwrite else "create"
+    least_size = REQUEST_BYTES // _MOST_A_BATCH
+    for batch in in_parts(_named(records), lambda record: max(record.size, least_size)):
+        operations = [[{action: {"_index": index, "_id": it.id}}, it.body] for it in batch]
+        results = _send(engine, operations)
+        clashes = [result for result in results if result["status"] == replies.CONFLICT]
+        targets = [{"_index": result["_index"], "_id": result["_id"]} for result in clashes]
+        existing = map(replies.found, read_whole(engine, targets, has_vectors=True))
+        for record, result in zip(batch, results, strict=True):
+            if result["status"] == replies.CONFLICT:
+                yield _compared(record, next(existing))
+            elif "error" in result:
+                yield Ingested(record.id, "refused", replies.reason(result["error"]))
+            else:
+                yield Ingested(record.id, "loaded")
+    engine.client.indices.refresh(index=index, ignore_unavailable=True)
 
-    def named(id: str | None, record: Json) -> tuple[str, Json]:
+
+def _named(records: Iterable[tuple[str | None, Json]]) -> Iterator[_Named]:
+    seen: Counter[str] = Counter()
+    for id, record in records:
+        packed = exact_json.dumps(record)
         if id is None:
-            content = digest(exact_json.dumps(record))
+            content = digest(packed)
             seen[content] += 1
             id = f"{content}-{seen[content]}"
-        return id, {name: value for name, value in record.items() if name != "_id"}
+        yield _Named(id, {k: v for k, v in record.items() if k != "_id"}, len(packed))
 
-    stream = (named(*record) for record in records)
-    while batch := list(islice(stream, _BATCH)):
-        action = "index" if overwrite else "create"
-        results = _send(
-            engine, [[{action: {"_index": index, "_id": id}}, body] for id, body in batch]
-        )
-        clashes = [{"_index": r["_index"], "_id": r["_id"]} for r in results if r["status"] == 409]
-        existing = iter(replies.get_many(engine, clashes))
-        for (id, body), result in zip(batch, results, strict=True):
-            if result["status"] != 409:
-                yield id, replies.reason(result["error"]) if "error" in result else "loaded"
-            elif (old := next(existing)) and all(
-                old["_source"].get(k) == v for k, v in body.items()
-            ):
-                yield id, "unchanged"
-            else:
-                yield id, "another document has this id; --overwrite replaces it"
-    engine.client.indices.refresh(index=index, ignore_unavailable=True)
+
+def _compared(record: _Named, old: Json | None) -> Ingested:
+    if old and all(old["_source"].get(name) == value for name, value in record.body.items()):
+        return Ingested(record.id, "unchanged")
+    return Ingested(record.id, "refused", "another document has this id; --overwrite replaces it")
 
 
 def _send(engine: Engine, operations: list[list[Json]]) -> list[Json]:
     results = replies.bulk(engine, operations)
     for attempt in range(_ATTEMPTS):
-        refused = [at for at, result in enumerate(results) if result["status"] == 429]
+        statuses = enumerate(result["status"] for result in results)
+        refused = [at for at, status in statuses if status == replies.TOO_MANY_REQUESTS]
         if not refused:
             break
         time.sleep(0.25 * 2**attempt)
-        for at, result in zip(
-            refused, replies.bulk(engine, [operations[at] for at in refused]), strict=True
-        ):
+        again = replies.bulk(engine, [operations[at] for at in refused])
+        for at, result in zip(refused, again, strict=True):
             results[at] = result
     return results

@@ -1,133 +1,184 @@
-"""Take our values and indices away again. Interrupted, it can simply be run again."""
+"""Take our values and indices away again: checks first, and our records last.
 
-from dataclasses import replace
+Wherever it is interrupted, it can be run again.
+"""
 
-from indexer import exact_json
-from indexer.engine.client import replies
-from indexer.engine.client.dialect import Engine, Json
-from indexer.engine.source.changes import add_hidden_alias
-from indexer.engine.source.safety import UserIndex, user_indices
-from indexer.engine.store.enrolment import Address, Enrolment
-from indexer.engine.store.models import OWNER, blob_name
-from indexer.engine.store.state import State, delete_index, version_of
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from indexer.engine.client.dialect import Engine
+from indexer.engine.client.reading import read_whole
+from indexer.engine.source.admission import (
+    list_format_1_indices,
+    put_mappings,
+    renew_alias,
+    set_write_alias,
+)
+from indexer.engine.source.changes import read_changes
+from indexer.engine.source.indices import UserIndex, View, user_indices
+from indexer.engine.source.inspection import is_copy_of
+from indexer.engine.source.mapping import claim_on, foreign_field, wanted_mappings
+from indexer.engine.source.numbers import survives_update
+from indexer.engine.source.ownership import own_claim, rival_problem
+from indexer.engine.source.safety import rewrite_danger, update_danger, update_refusal
+from indexer.engine.store.addresses import Address, Span
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.indices import delete_index, delete_where
+from indexer.engine.store.models import delete_unpinned_models
+from indexer.engine.store.rules import rules_owner
+from indexer.engine.store.state import ENROLMENT, State
+from indexer.engine.store.tags import has_tags
+from indexer.engine.store.term_index import TermIndex
+from indexer.engine.sync.stripping import strip, strippings
+from indexer.engine.sync.targets import IndexTroubleError, Target
+from indexer.engine.sync.writing import Result
 from indexer.errors import EngineError, UnsafeIndexError
 
 _PAGE = 500
 _PASSES = 10
-_STRIP = "for (name in params.names) { ctx._source.remove(name) }"
+_EVERY_WRITE = Span(-1, 2**62)
+_OR_KEEP = "or leave the tags in place with --keep-tags"
 
 
-def remove(state: State, source: str, keep_tags: bool) -> tuple[int, list[str]]:
-    """How many documents were restored, and the indices that keep our mappings."""
-    engine, client = state.engine, state.engine.client
+@dataclass(frozen=True)
+class Removal:
+    """How many documents lost our values, and the indices that keep our mappings."""
+
+    restored: int
+    mapped: list[str]
+
+
+def remove(state: State, source: str, keep_tags: bool) -> Removal:
+    engine = state.engine
+    enrolment = list_format_1_indices(state, state.enrolment(source))
+    indices = _written_indices(engine, enrolment)
+    mapped = [index for index in indices if enrolment.names.details in index.fields]
+    # An enrolment that was never completed has written no tag.
+    strips = not (keep_tags or enrolment.into or enrolment.setting_up)
+    tagged = [index for index in mapped if strips and _check_removable(engine, enrolment, index)]
+
     enrolment = state.change(source, lambda now: replace(now, removing=True))
-    ours = f"{enrolment.alias_family(engine.prefix)}{enrolment.token}-"
-    # Those that have left an alias since are still known by our write alias.
-    aliased = client.options(ignore_status=404).indices.get_alias(
-        name=f"{ours}*", expand_wildcards="all"
-    )
-    names = [
-        name
-        for name, found in aliased.body.items()
-        if isinstance(found, dict) and found.get("aliases")
-    ]
-    indices = user_indices(engine, enrolment.destination, *enrolment.prepared, *names)
     restored = 0
-    delete_index(engine, enrolment.term_index(engine.prefix))
     for index in indices:
-        is_ours = any(alias.startswith(ours) for alias in index.aliases)
-        if enrolment.into and not keep_tags and is_ours:
-            client.indices.delete(index=index.name)
+        if enrolment.into and not keep_tags:
+            engine.client.indices.delete(index=index.name, ignore_unavailable=True)
             continue
-        is_tagged = not enrolment.into and (is_ours or index.in_data_stream)
-        alias = None if index.in_data_stream else f"{ours}removal-{index.uuid.lower()}"
-        if is_ours and alias:
-            # Swapping the alias shuts out any task that is still running.
-            old = [a for a in index.aliases if a.startswith(ours) and a != alias]
-            add_hidden_alias(engine, index.name, alias, replacing=old)
-        if is_tagged and not keep_tags:
-            restored += _strip(engine, enrolment, index, alias)
-        if is_ours and alias:
-            client.indices.delete_alias(index=index.name, name=alias)
-    _forget(state, enrolment)
-    return restored, [] if enrolment.into else [
-        i.name for i in indices if i.field(enrolment.names.details)
+        if strips and index in mapped and (index in tagged or not index.block):
+            enrolment = renew_alias(state, enrolment, index)
+            restored += _strip_index(engine, enrolment, index)
+        for fresh in user_indices(engine, index.name):
+            release_index(engine, enrolment, fresh)
+    delete_records(state, enrolment)
+    return Removal(restored, [] if enrolment.into else [index.name for index in mapped])
+
+
+def release_index(engine: Engine, enrolment: Enrolment, index: UserIndex) -> None:
+    """Take off our alias and our claim. Where a block forbids that, both are harmless."""
+    if index.is_set("index.blocks.read_only") or index.is_set(
+        "index.blocks.read_only_allow_delete"
+    ):
+        return
+    set_write_alias(engine, enrolment, index, None)
+    if claim_on(index, enrolment.names.keyphrases) == own_claim(engine, enrolment, index):
+        put_mappings(engine, index, wanted_mappings(index, enrolment.names, None))
+
+
+def delete_records(state: State, enrolment: Enrolment) -> None:
+    """The enrolment's own record goes last, since it is how a second run finds the rest."""
+    engine = state.engine
+    TermIndex(engine, enrolment).drop()
+    others = [other for other in state.enrolments() if other.token != enrolment.token]
+    if not others:
+        delete_index(engine, state.blobs.index)
+        delete_index(engine, state.index)
+        return
+    state.blobs.delete(enrolment.token)
+    state.blobs.delete(rules_owner(enrolment))
+    delete_unpinned_models(state.blobs, others)
+    ours, is_enrolment = {"term": {"owner": enrolment.token}}, {"term": {"kind": ENROLMENT.name}}
+    delete_where(engine, state.index, {"bool": {"filter": ours, "must_not": is_enrolment}})
+    delete_where(engine, state.index, ours)
+
+
+def _written_indices(engine: Engine, enrolment: Enrolment) -> list[UserIndex]:
+    """Those that are enrolled now, and those that were when we wrote to them. Never a backup."""
+    enrolled = user_indices(engine, enrolment.destination, *enrolment.prepared)
+    earlier = user_indices(engine, *(admitted.name for admitted in enrolment.admitted.values()))
+    found = {
+        it.uuid: it for it in (*enrolled, *(i for i in earlier if i.uuid in enrolment.admitted))
+    }
+    return [
+        index
+        for index in found.values()
+        if not foreign_field(index, enrolment.names)
+        and not rival_problem(engine, enrolment, index)
+        and (not enrolment.into or is_copy_of(index, enrolment))
     ]
 
 
-def _strip(engine: Engine, enrolment: Enrolment, index: UserIndex, alias: str | None) -> int:
-    """Writes conditionally, and goes round again for documents that changed meanwhile."""
-    is_tagged = {"exists": {"field": f"{enrolment.names.details}.language"}}
+def _check_removable(engine: Engine, enrolment: Enrolment, index: UserIndex) -> bool:
+    """Whether the index holds values of ours. Raises if they cannot safely be taken out."""
+
+    def refuse(cause: str, remedy: str) -> UnsafeIndexError:
+        return UnsafeIndexError(f"nothing was removed: {index.name} {cause}; {remedy}, {_OR_KEEP}")
+
+    if index.is_closed:
+        raise refuse("is closed", "open it")
+    pages = (strippings(engine, enrolment, page) for page in _pages(engine, enrolment, index))
+    changes = (change for page in pages for change in page)
+    if not (first := next(changes, None)):
+        return False
+    if index.block:
+        raise refuse("is read-only", f"lift the block {index.block}")
+    if danger := update_danger(index):
+        raise refuse(danger, "reindex it without our fields")
+    if refusal := update_refusal(engine, index.name):
+        raise refuse(f"refuses updates ({refusal})", "use credentials that see and may write all")
+    if danger := rewrite_danger(index):
+        targets = [change.address.target() for change in (first, *changes)]
+        for found in read_whole(engine, targets, index.has_vectors):
+            if not survives_update(found.get("_source")):
+                cause = f"holds {found['_id']}, in which an update would respell a number"
+                raise refuse(
+                    f"{cause}, and indexing it {danger}", "write it again without our fields"
+                )
+    return True
+
+
+def _pages(engine: Engine, enrolment: Enrolment, index: UserIndex) -> Iterator[list[Address]]:
+    """The documents that may hold a value of ours."""
+    if not index.has_sequence_numbers:  # we never wrote to it
+        return
+    names = enrolment.names
+    lists = [{"exists": {"field": name}} for name in (names.keyphrases, names.facets)]
+    filters = [{"bool": {"should": [has_tags(names), *lists]}}]
+    view = View(engine, [index.name], [])
+    engine.client.indices.refresh(index=index.name)
+    for shard in index.shards:
+        span = _EVERY_WRITE
+        while span.length:
+            changes = read_changes(view, shard, span, _PAGE, filters)
+            yield [sighting.address for sighting in changes.sightings]
+            span = span._replace(after=changes.reached)
+
+
+def _strip_index(engine: Engine, enrolment: Enrolment, index: UserIndex) -> int:
+    """Goes round again until no document is left, as some change meanwhile."""
+    target = Target(index, enrolment.admitted[index.uuid].alias or index.name)
     restored = 0
     for _ in range(_PASSES):
-        engine.client.indices.refresh(index=index.name)
-        if not replies.count(engine, index.name, is_tagged):
+        results = []
+        try:
+            for page in _pages(engine, enrolment, index):
+                for written in strip(engine, enrolment, target, page):
+                    if written.result is Result.REFUSED:
+                        raise IndexTroubleError(f"{written.address.id}: {written.reason}")
+                    results.append(written.result)
+        except IndexTroubleError as trouble:
+            raise EngineError(f"{index.name}: {trouble}; then run remove again") from trouble
+        if not results:
             return restored
-        if index.mapping.get("_source", {}).keys() & {"excludes", "includes"}:
-            raise UnsafeIndexError(f"{index.name} now filters _source; remove with --keep-tags")
-        for shard in range(index.shards):
-            after = -1
-            while hits := _page(engine, index, shard, is_tagged, after):
-                operations = [_without_tags(hit, enrolment, index, alias) for hit in hits]
-                results = replies.bulk(
-                    engine, operations, pipeline="_none", require_alias=bool(alias)
-                )
-                replies.raise_unless(results, 404, 409)
-                restored += sum("error" not in result for result in results)
-                after = hits[-1]["_seq_no"]
+        restored += results.count(Result.WRITTEN)
     raise EngineError(
         f"a writer keeps putting our fields back in {index.name}; stop it, then remove again"
     )
-
-
-def _page(engine: Engine, index: UserIndex, shard: int, query: Json, after: int) -> list[Json]:
-    filters = [query, {"range": {"_seq_no": {"gt": after}}}]
-    body = {
-        "query": {"bool": {"filter": filters}},
-        "sort": "_seq_no",
-        "size": _PAGE,
-        "seq_no_primary_term": True,
-    }
-    return replies.hits(replies.search(engine, index.name, body, preference=f"_shards:{shard}"))
-
-
-def _without_tags(
-    hit: Json, enrolment: Enrolment, index: UserIndex, alias: str | None
-) -> list[Json]:
-    target = Address.of_hit(hit, index.uuid).target(alias) | version_of(hit)
-    if _needs_script(index):
-        if exact_json.holds_long_decimal(hit["_source"]):
-            raise UnsafeIndexError(
-                f"document {hit['_id']} holds a decimal that an update would round; write it "
-                "again without our fields, or remove with --keep-tags"
-            )
-        return [
-            {"update": target},
-            {"script": {"source": _STRIP, "params": {"names": list(enrolment.names)}}},
-        ]
-    source = {name: value for name, value in hit["_source"].items() if name not in enrolment.names}
-    return [{"index": target}, source]
-
-
-def _needs_script(index: UserIndex) -> bool:
-    """Indexing the source again would rerun a final pipeline, or lose vectors kept outside it."""
-    has_vectors = any(
-        found.get("type", "").endswith(("_vector", "_vectors", "semantic_text"))
-        for _, found in index.fields()
-    )
-    return (
-        has_vectors
-        or index.in_data_stream
-        or index.settings.get("index.final_pipeline", "_none") != "_none"
-    )
-
-
-def _forget(state: State, enrolment: Enrolment) -> None:
-    for owner in enrolment.token, f"{enrolment.token}-curation":
-        state.delete_blobs(owner)
-    others = [other for other in state.enrolments() if other.token != enrolment.token]
-    state.delete_blobs(OWNER, [blob_name(id) for other in others for id in other.models.values()])
-    state.delete_where(state.index, {"term": {"owner": enrolment.token}})
-    if not others:
-        delete_index(state.engine, state.blob_index)
-        delete_index(state.engine, state.index)

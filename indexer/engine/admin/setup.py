@@ -1,188 +1,108 @@
-"""Check an index, then enrol it. Nothing changes until every check has passed."""
+"""Enrol an index that has passed its checks: wholly, or not at all."""
 
-import re
+import contextlib
 import secrets
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from indexer import exact_json
-from indexer.engine.client import replies
-from indexer.engine.client.dialect import Engine, Json
-from indexer.engine.rebuild.schedule import next_rebuild
-from indexer.engine.source.changes import add_hidden_alias, admit, tag_mappings
-from indexer.engine.source.fields import exact_field
-from indexer.engine.source.safety import UserIndex, document_hazard, index_hazard, user_indices
-from indexer.engine.source.sampling import sample_hits
+from elasticsearch import ConflictError
+
+from indexer.engine.admin.copies import create_copy
+from indexer.engine.admin.knn_probe import native_knn_fault
+from indexer.engine.admin.preflight import Survey, check
+from indexer.engine.admin.removal import delete_records, release_index
+from indexer.engine.client.replies import ENGINE_ERRORS
+from indexer.engine.source.admission import (
+    admit,
+    new_admission,
+    new_alias,
+    record_admission,
+    set_write_alias,
+)
+from indexer.engine.source.indices import user_indices
 from indexer.engine.store.enrolment import Enrolment
-from indexer.engine.store.models import with_models
+from indexer.engine.store.fingerprints import with_fingerprints
+from indexer.engine.store.models import models_to_pin, store_models, with_models
 from indexer.engine.store.progress import Progress
-from indexer.engine.store.records import TermIndex
-from indexer.engine.store.state import NEW, State
-from indexer.engine.sync.writing import copy_alias
-from indexer.errors import InputError, UnsafeIndexError
+from indexer.engine.store.state import ENROLMENT, NEW, PROGRESS, State
+from indexer.engine.store.term_index import TermIndex
+from indexer.errors import InputError
 from indexer.tagging.model import Model
-from indexer.text.document import Document, values_at
-
-_SAMPLE = 200
-_COPIED_SETTINGS = re.compile(
-    r"index\.(analysis\.|similarity\.|mapping\.(total|nested|depth|ignore_malformed)|knn$|max_\w+_diff|number_of_shards)"
-)
-_TEXT_TYPES = (
-    "text",
-    "keyword",
-    "match_only_text",
-    "wildcard",
-    "search_as_you_type",
-    "semantic_text",
-)
-
-
-@dataclass(frozen=True)
-class Survey:
-    indices: list[UserIndex]
-    documents: int
-    sample: list[Document]
-    source_bytes: float
-    left_alone: list[str]
-
-
-def check(state: State, enrolment: Enrolment) -> Survey:
-    """Raises with the cause and the remedy. Only reads."""
-    engine, source = state.engine, enrolment.source
-    _check_settings(enrolment)
-    writing = ["maintenance"] if enrolment.into else ["index", "manage"]
-    needs = {source: ["read", "view_index_metadata", *writing], f"{engine.prefix}-*": ["all"]}
-    if missing := engine.missing_privileges(
-        needs | ({enrolment.into: ["all"]} if enrolment.into else {})
-    ):
-        raise UnsafeIndexError(
-            f"these privileges are missing: {', '.join(missing)}; see docs/existing-cluster.md"
-        )
-    indices = user_indices(engine, source)
-    if not indices:
-        raise InputError(
-            f"there is no index {source}: create it, or load files with kpindex ingest"
-        )
-    for index in indices:
-        if hazard := index_hazard(index, enrolment, engine.prefix):
-            raise UnsafeIndexError(hazard)
-    if not enrolment.into and all(index.is_read_only for index in indices):
-        raise UnsafeIndexError(f"{source} is read-only; lift the block, or use --into OTHER_INDEX")
-    if enrolment.into:
-        _check_copy(engine, enrolment)
-    if all(index.has_sequence_numbers for index in indices):
-        hits = sample_hits(engine, source, enrolment.query, _SAMPLE)
-    else:
-        body = {"query": {"bool": {"filter": enrolment.filters}}, "size": _SAMPLE}
-        hits = replies.hits(replies.search(engine, source, body))
-    _check_fields(enrolment, indices, [hit["_source"] for hit in hits])
-    hazards = {hit["_id"]: found for hit in hits if (found := document_hazard(hit, enrolment))}
-    for id, hazard in hazards.items():
-        if "decimal" not in hazard:
-            raise UnsafeIndexError(f"document {id} cannot be tagged: {hazard}")
-    return Survey(
-        indices,
-        replies.count(engine, source, enrolment.query),
-        [enrolment.document(hit["_id"], hit["_source"]) for hit in hits],
-        sum(len(exact_json.dumps(hit["_source"])) for hit in hits) / max(len(hits), 1),
-        list(hazards),
-    )
-
-
-def _check_settings(enrolment: Enrolment) -> None:
-    next_rebuild(enrolment.schedule, 0)
-    read = [*enrolment.fields, enrolment.labels_field, enrolment.scope_field]
-    read += [enrolment.date_field, enrolment.group_field]
-    roots = {field.partition(".")[0] for field in read if field}
-    for name in enrolment.names:
-        if not re.fullmatch(r"[^\W_]\w*", name) or enrolment.names.count(name) > 1:
-            raise InputError(f"our three fields need distinct plain names, and {name!r} is not one")
-        if name in roots:
-            raise InputError(f"{name} would be both read and written; give our field another name")
-    if enrolment.options.neighbours == "all":
-        raise InputError("--neighbours all is for files; on an index give a number")
-
-
-def _check_copy(engine: Engine, enrolment: Enrolment) -> None:
-    assert enrolment.into
-    if not re.fullmatch(r"[^\sA-Z*,\\/?\"<>|#:_+-][^\sA-Z*,\\/?\"<>|#:]*", enrolment.into):
-        raise InputError(f"--into takes the name of one new index, not {enrolment.into!r}")
-    for index in user_indices(engine, enrolment.into):
-        if index.mapping.get("_meta", {}).get("kpindex_copy_of") != enrolment.source:
-            raise UnsafeIndexError(
-                f"{enrolment.into} exists and is not our copy; choose a new name"
-            )
-
-
-def _check_fields(enrolment: Enrolment, indices: Sequence[UserIndex], sources: list[Json]) -> None:
-    mapped = {path: found for index in indices for path, found in index.fields()}
-    texts = [
-        path
-        for path, found in mapped.items()
-        if found.get("type") in _TEXT_TYPES and path.partition(".")[0] not in enrolment.names
-    ]
-    counted = [enrolment.scope_field, enrolment.date_field, enrolment.group_field]
-    for field in filter(None, [*enrolment.fields, enrolment.labels_field, *counted]):
-        values = [value for source in sources for value in values_at(source, field)]
-        is_text = field in texts or any(isinstance(value, str) for value in values)
-        is_known = is_text if field in enrolment.fields else field in mapped or values
-        # An index that is still empty may get its fields by dynamic mapping.
-        if not is_known and (sources or (texts and field in enrolment.fields) or field in mapped):
-            raise InputError(
-                f"{enrolment.source} has no usable field {field}; "
-                f"its text fields are {', '.join(texts[:15]) or 'none'}"
-            )
-        if field in counted:
-            exact_field(indices, field)
 
 
 def enrol(
-    state: State, enrolment: Enrolment, survey: Survey, own: Sequence[Model], shards: int
+    state: State,
+    enrolment: Enrolment,
+    survey: Survey,
+    own: Sequence[Model] = (),
+    shards: int = 1,
+    replicas: int | None = None,
 ) -> Enrolment:
-    """own are the user's models; shards are the term index's."""
-    engine = state.engine
-    state.create()
+    """own are the user's models; shards are the term index's. If it fails, it undoes its work."""
     plain_ids = [index.name for index in survey.indices] == [enrolment.source]
-    enrolment = replace(enrolment, token=secrets.token_hex(5), plain_ids=plain_ids)
-    enrolment = with_models(state, enrolment, own)
-    is_dense = enrolment.options.dense and enrolment.options.wants_generator
-    enrolment = replace(enrolment, native_knn=TermIndex(engine, enrolment).create(shards, is_dense))
-    if enrolment.into:
-        _create_copy(engine, enrolment, survey.indices[-1])
-    state.put("progress", enrolment.token, asdict(Progress()), NEW, owner=enrolment.token)
-    # Before anything is added to the user's index, so that remove can always undo it.
-    state.put("enrolment", enrolment.source, enrolment.to_json(), NEW, owner=enrolment.token)
-    for index in survey.indices:
-        if not index.is_read_only:
-            admit(engine, enrolment, index)
-    return enrolment
+    enrolment = replace(enrolment, token=secrets.token_hex(5), plain_ids=plain_ids, setting_up=True)
+    enrolment = with_fingerprints(with_models(enrolment, own))
+    had_copy = bool(enrolment.into and user_indices(state.engine, enrolment.into))
+    try:
+        _register(state, enrolment)
+        store_models(state.blobs, models_to_pin(enrolment, own))
+        if enrolment.options.dense and enrolment.options.wants_generator:
+            works = native_knn_fault(state, enrolment) is None
+            enrolment = state.change(enrolment.source, lambda now: replace(now, native_knn=works))
+        TermIndex(state.engine, enrolment).create(shards)
+        if replicas is not None:
+            set_replicas(state, enrolment, replicas)
+        state.put(
+            PROGRESS, enrolment.token, Progress(enrolment.requests), NEW, owner=enrolment.token
+        )
+        _admit_targets(state, enrolment, survey)
+        return state.change(enrolment.source, lambda now: replace(now, setting_up=False))
+    except BaseException:
+        with contextlib.suppress(*ENGINE_ERRORS):  # then the record is left, for remove to find
+            _undo(state, enrolment, survey, had_copy)
+        raise
+
+
+def reconfigure(
+    state: State,
+    source: str,
+    configured: Callable[[Enrolment], Enrolment],
+    survey: Survey,
+    own: Sequence[Model],
+) -> Enrolment:
+    """Change an enrolment's settings, and make again any index of ours that someone deleted."""
+    engine, enrolment = state.engine, state.enrolment(source)
+    if own:
+        store_models(state.blobs, models_to_pin(enrolment, own))
+    records = TermIndex(engine, enrolment)
+    needed = [records.name, *([enrolment.into] if enrolment.into else [])]
+    is_damaged = not all(engine.client.indices.exists(index=name) for name in needed)
+    if is_damaged:
+        records.create(shards=1)
+        _admit_targets(state, enrolment, survey)
+
+    def changed(now: Enrolment) -> Enrolment:
+        now = replace(configured(now), retags_asked=now.retags_asked + is_damaged)
+        return with_models(now, own) if own else now
+
+    return state.change(source, changed)
+
+
+def retag(state: State, source: str, own: Sequence[Model]) -> None:
+    """Ask for every document to be tagged again, with this release's models or the user's own."""
+    store_models(state.blobs, models_to_pin(state.enrolment(source), own))
+
+    def asked(now: Enrolment) -> Enrolment:
+        now = replace(now, retags_asked=now.retags_asked + 1, retries_asked=now.retries_asked + 1)
+        return with_models(now, own)
+
+    state.change(source, asked)
 
 
 def set_replicas(state: State, enrolment: Enrolment, replicas: int) -> None:
-    ours = [state.index, state.blob_index, enrolment.term_index(state.engine.prefix)]
+    ours = [state.index, state.blobs.index, TermIndex(state.engine, enrolment).name]
     settings = {"auto_expand_replicas": False, "number_of_replicas": replicas}
     state.engine.client.indices.put_settings(index=ours, settings=settings)
-
-
-def _create_copy(engine: Engine, enrolment: Enrolment, model: UserIndex) -> None:
-    assert enrolment.into
-    if not engine.client.indices.exists(index=enrolment.into):
-        mapping = {
-            name: value
-            for name, value in model.mapping.items()
-            if name in ("dynamic_templates", "date_detection", "runtime", "_routing")
-        }
-        mapping["dynamic"] = str(model.mapping.get("dynamic")).lower() != "false"
-        mapping["properties"] = model.mapping.get("properties", {}) | tag_mappings(enrolment.names)
-        mapping["_meta"] = {"kpindex_copy_of": enrolment.source}
-        settings = {
-            name: value for name, value in model.settings.items() if _COPIED_SETTINGS.match(name)
-        }
-        settings["index.auto_expand_replicas"] = "0-1"
-        engine.client.indices.create(
-            index=enrolment.into, mappings=mapping, settings=engine.usable(settings)
-        )
-    add_hidden_alias(engine, enrolment.into, copy_alias(engine, enrolment))
 
 
 def prepare(state: State, source: str, name: str) -> None:
@@ -193,5 +113,49 @@ def prepare(state: State, source: str, name: str) -> None:
     survey = check(state, replace(enrolment, source=name))
     if [index.name for index in survey.indices] != [name]:
         raise InputError(f"{name} is not one concrete index")
-    admit(state.engine, enrolment, survey.indices[0])
+    _admit_targets(state, enrolment, survey)
     state.change(source, lambda now: replace(now, prepared=(name,)))
+
+
+def _register(state: State, enrolment: Enrolment) -> None:
+    """This comes first, so that remove can find all the rest even if we are killed."""
+    state.create()
+    try:
+        state.put(ENROLMENT, enrolment.source, enrolment, NEW, owner=enrolment.token)
+    except ConflictError:
+        raise InputError(
+            f"another setup of {enrolment.source} came first; run this again"
+        ) from None
+
+
+def _admit_targets(state: State, enrolment: Enrolment, survey: Survey) -> None:
+    engine, indices, admissions = state.engine, survey.indices, survey.admissions
+    if enrolment.into:
+        if not user_indices(engine, enrolment.into):
+            create_copy(engine, enrolment, survey.indices[-1])
+        indices = user_indices(engine, enrolment.into)
+        admissions = {copy.uuid: new_admission(engine, enrolment, copy) for copy in indices}
+    names = [index.name for index in indices if index.uuid in admissions]
+    for index in indices:
+        if index.uuid in admissions and index.uuid not in enrolment.admitted:
+            # The checks came before the enrolment had the token that its aliases carry.
+            admitted = replace(admissions[index.uuid], alias=new_alias(engine, enrolment, index))
+            enrolment = record_admission(state, enrolment.source, index.uuid, admitted)
+    # Mappings cannot be taken back, so they wait until every alias is in place.
+    for index in user_indices(engine, *names):
+        set_write_alias(engine, enrolment, index, enrolment.admitted[index.uuid].alias)
+    for index in user_indices(engine, *names):
+        admit(engine, enrolment, index)
+
+
+def _undo(state: State, enrolment: Enrolment, survey: Survey, had_copy: bool) -> None:
+    engine = state.engine
+    stored = state.get(ENROLMENT, enrolment.source)
+    if stored and stored.value.token != enrolment.token:
+        return  # the other setup's, and we have made nothing
+    if enrolment.into and not had_copy:
+        engine.client.indices.delete(index=enrolment.into, ignore_unavailable=True)
+    names = [enrolment.into] if enrolment.into else [index.name for index in survey.indices]
+    for index in user_indices(engine, *names):
+        release_index(engine, enrolment, index)
+    delete_records(state, enrolment)

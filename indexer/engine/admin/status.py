@@ -1,28 +1,40 @@
-"""How an enrolment stands, and waiting until it has caught up."""
+"""How an enrolment stands. The command, its JSON, the page and the metrics all show this."""
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from indexer.engine.client import replies
-from indexer.engine.client.dialect import Json
-from indexer.engine.rebuild.summaries import TaggedIndex
-from indexer.engine.source.changes import read_checkpoints
-from indexer.engine.source.safety import user_indices
-from indexer.engine.store.enrolment import Enrolment, digest
-from indexer.engine.store.progress import Progress, is_watched
-from indexer.engine.store.records import FAILED, SAMPLE_RANGE, TermIndex
-from indexer.engine.store.state import State
+from elasticsearch import NotFoundError
 
-_LISTED_FAILURES = 100
-_ECHO_SECONDS = 10
-_PHASES = {"analyse": "analysing", "score": "ranking", "tag": "writing", "rewrite": "writing"}
-_PHASES |= {"sweep": "sweeping", "retry": "retrying"}
+from indexer.engine.admin.workload import index_problems, workload
+from indexer.engine.source.checkpoints import Checkpoint, read_checkpoints
+from indexer.engine.source.inspection import Inspection, inspect
+from indexer.engine.source.mapping import has_copied_mapping
+from indexer.engine.source.safety import INTO
+from indexer.engine.source.tagged import TaggedIndex
+from indexer.engine.store.addresses import uuid_of
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.jobs import Analyse, Job, Retry, Rewrite, Score, Sweep, Tag
+from indexer.engine.store.lease import is_watched
+from indexer.engine.store.problems import Problem, Trouble
+from indexer.engine.store.progress import Progress
+from indexer.engine.store.state import State
+from indexer.engine.store.tags import has_tags
+from indexer.engine.store.term_index import TermIndex
+from indexer.engine.sync.failures import Failure, list_failures
+
+_PHASES: dict[type[Job], str] = {
+    Analyse: "analysing",
+    Score: "ranking",
+    Tag: "writing",
+    Rewrite: "writing",
+    Sweep: "sweeping",
+    Retry: "retrying",
+}
+_STOPS_ALL_WORK = (Trouble.NO_WATCHER, Trouble.NO_WORKER, Trouble.SERVER)
 
 
 @dataclass(frozen=True)
 class Status:
-    """pending counts writes not yet examined, and the documents left in background passes."""
+    """problems hold work up; notices do not. For lag, backlog and pending, see Workload."""
 
     index: str
     state: str
@@ -31,148 +43,119 @@ class Status:
     pending: int
     failed: int
     cut: int
+    lag: int
+    backlog: int
     rate: float
     seconds_left: int | None
     watcher: bool
     problems: list[str]
-    failures: list[Json]
+    notices: list[str]
+    failures: list[Failure]
     totals: dict[str, int]
 
 
-def requests_of(enrolment: Enrolment) -> Json:
-    """What the watcher must act on when it changes."""
-    return {
-        "retag": digest(enrolment.settings_digest, enrolment.retags_asked),
-        "rebuild": digest(enrolment.rebuilds_asked, enrolment.curation, enrolment.facet_count),
-        "selection": digest(enrolment.query),
-        "retry": enrolment.retries_asked,
-    }
-
-
-def read_progress(state: State, enrolment: Enrolment) -> Progress:
-    stored = state.get("progress", enrolment.token)
-    return Progress(**stored.value) if stored else Progress()
-
-
-def background_left(progress: Progress) -> int:
-    """For each queued pass, an estimate of the documents it has yet to visit."""
-    left = 2 * sum(stop - start for start, stop in progress.backlog.values())
-    for job in progress.jobs:
-        left += sum(stop - start for start, stop in job.get("spans", {}).values())
-        if job["kind"] in ("score", "rewrite"):
-            left += round(job.get("size", 0) * (1 - job.get("after", 0) / SAMPLE_RANGE))
-    return left
-
-
 def read_status(state: State, source: str) -> Status:
-    enrolment = state.enrolment(source)
-    progress, index = read_progress(state, enrolment), TaggedIndex(state, enrolment)
-    everything = {
-        "size": 0,
-        "track_total_hits": True,
-        "query": {"bool": {"filter": enrolment.filters}},
-    }
-    documents = replies.search(state.engine, source, everything, ignore_unavailable=True)
-    is_tagged = {"exists": {"field": f"{enrolment.names.details}.language"}}
-    tagged = index.search(
-        everything | {"query": {"bool": {"filter": [*enrolment.filters, is_tagged]}}}
-    )
-    failed = TermIndex(state.engine, enrolment).search(
-        {
-            "query": FAILED,
-            "size": _LISTED_FAILURES,
-            "track_total_hits": True,
-            "_source": ["address", "failure"],
-            "aggs": {
-                "all": {"global": {}, "aggs": {"cut": {"filter": {"term": {"was_cut": True}}}}}
-            },
-        }
-    )
-    checkpoints = read_checkpoints(state.engine, enrolment)
-    latest = checkpoints.latest if checkpoints else {}
-    followed = progress.shards if progress.problems else latest
-    lag = sum(
-        latest[shard] - progress.cursors.get(shard, -1) for shard in followed if shard in latest
-    )
-    total, visits = documents["hits"]["total"]["value"], lag + background_left(progress)
-    phase = _PHASES.get(progress.jobs[0]["kind"], "rebuilding") if progress.jobs else None
+    engine, enrolment = state.engine, state.enrolment(source)
+    progress, watcher = state.progress(enrolment), is_watched(state)
+    checkpoints = read_checkpoints(engine, [source, *enrolment.prepared])
+    found = inspect(engine, enrolment, checkpoints, progress.held)
+    followed = {s: it for s, it in (checkpoints or {}).items() if uuid_of(s) in found.followed}
+    problems = [
+        *_running_problems(enrolment, progress, watcher),
+        *index_problems(enrolment, progress, found),
+    ]
+
+    view = found.whole_view(engine, enrolment)
+    tagged_view = TaggedIndex(engine, enrolment).view if enrolment.into else view
+    documents, tagged = view.count(), tagged_view.count([has_tags(enrolment.names)])
+    try:
+        failed, failures = list_failures(engine, enrolment)
+        cut = TermIndex(engine, enrolment).count({"term": {"was_cut": True}})
+    except NotFoundError:
+        failed, failures, cut = 0, [], 0
+        if enrolment.is_active:
+            message = f"our term index is gone; kpindex setup {source} makes it again"
+            problems.append(Problem(Trouble.MISSING, message))
+
+    work = workload(enrolment, progress, followed, documents, documents - tagged - failed)
+    is_stopped = enrolment.paused or any(it.trouble in _STOPS_ALL_WORK for it in problems)
+    rate = 0 if is_stopped else progress.rate
+    seconds_left = round((work.lag + work.backlog) / rate) if rate else None
     return Status(
         index=source,
-        state="removing"
-        if enrolment.removing
-        else "paused"
-        if enrolment.paused
-        else phase or ("tagging" if visits else "idle"),
-        documents=total,
-        tagged=tagged["hits"]["total"]["value"],
-        pending=min(visits, total),
-        failed=failed["hits"]["total"]["value"],
-        cut=failed["aggregations"]["all"]["cut"]["doc_count"],
-        rate=progress.rate,
-        seconds_left=round(visits / progress.rate) if progress.rate else None if visits else 0,
-        watcher=is_watched(state),
-        problems=list(progress.problems.values()),
-        failures=[
-            {"index": record["address"][0], "id": record["address"][2], "reason": record["failure"]}
-            for record in (hit["_source"] for hit in replies.hits(failed))
-        ],
+        state=_state(enrolment, progress, problems, work.pending),
+        documents=documents,
+        tagged=tagged,
+        pending=work.pending,
+        failed=failed,
+        cut=cut,
+        lag=work.lag,
+        backlog=work.backlog,
+        rate=rate,
+        seconds_left=seconds_left if work.pending else 0,
+        watcher=watcher,
+        problems=[problem.message for problem in problems],
+        notices=_notices(enrolment, progress, found, followed),
+        failures=failures,
         totals=progress.totals,
     )
 
 
-def wait_until_tagged(
-    state: State, source: str, seconds: float, on_tick: Callable[[], None] = lambda: None
-) -> bool:
-    """Whether every write and request made before this call was dealt with in time."""
-    deadline, enrolment = time.monotonic() + seconds, state.enrolment(source)
-    checkpoints = read_checkpoints(state.engine, enrolment)
-    first_scan = read_progress(state, enrolment).scans + 2  # one may be under way
-    while True:
-        enrolment = state.enrolment(source)
-        progress = read_progress(state, enrolment)
-        # A sweep changes no tag.
-        has_scanned = progress.scans >= first_scan
-        is_done = all(
-            job["kind"] == "sweep" for job in progress.jobs
-        ) and progress.answered == requests_of(enrolment)
-        if is_done and not has_scanned:
-            is_done = checkpoints is not None and _has_passed(
-                state, enrolment, progress, checkpoints.latest
+def _running_problems(enrolment: Enrolment, progress: Progress, watcher: bool) -> list[Problem]:
+    """What is wrong with the processes, or waits for them. A dead watcher's news is stale."""
+    source = enrolment.source
+    if not enrolment.is_active:
+        command = "setup" if enrolment.setting_up else "remove"
+        message = f"if no kpindex {command} is running, finish with kpindex remove {source}"
+        return [Problem(Trouble.WAITING, message)]
+    problems = [Problem(Trouble.NO_WATCHER, "no watcher is running: start kpindex run")]
+    if watcher:
+        problems = list(progress.problems)
+    if enrolment.paused:
+        problems = [Problem(Trouble.WAITING, f"it is paused: run kpindex resume {source}")]
+    if enrolment.curation != progress.applied_curation:
+        message = (
+            "the last curation is not applied yet: a watcher and a worker do that by a rebuild"
+        )
+        problems.append(Problem(Trouble.WAITING, message))
+    return problems
+
+
+def _state(enrolment: Enrolment, progress: Progress, problems: list[Problem], pending: int) -> str:
+    if enrolment.setting_up:
+        return "setting up"
+    if enrolment.removing:
+        return "removing"
+    if enrolment.paused:
+        return "paused"
+    troubles = {problem.trouble for problem in problems}
+    has_work = pending or progress.awaited_jobs or progress.answered != enrolment.requests
+    is_all_broken = Trouble.BROKEN_WORKER in troubles and not progress.rate
+    if has_work and (is_all_broken or troubles.intersection(_STOPS_ALL_WORK)):
+        return "waiting"
+    if progress.awaited_jobs:
+        return _PHASES.get(type(progress.awaited_jobs[0]), "rebuilding")
+    if progress.held or any(problem.stops_reading for problem in problems):
+        return "waiting"
+    return "tagging" if has_work else "idle"
+
+
+def _notices(
+    enrolment: Enrolment, progress: Progress, found: Inspection, checkpoints: dict[str, Checkpoint]
+) -> list[str]:
+    notices = []
+    ours = progress.totals.get("conflicts", 0) + progress.totals.get("failures", 0)
+    for index in found.targets:
+        admitted = enrolment.admitted.get(index.uuid)
+        counted = sum(checkpoints[s].refused_writes for s in index.shards if s in checkpoints)
+        if admitted and (refused := counted - admitted.refused_writes - ours) > 0:
+            notices.append(
+                f"the engine has refused {refused:,} writes to {index.name} since it was enrolled. "
+                f"If its writer sends external versions, our updates cause that: {INTO}"
             )
-        if is_done:
-            _let_own_writes_pass(state, enrolment, min(deadline, time.monotonic() + _ECHO_SECONDS))
-            TaggedIndex(state, enrolment).refresh()
-            TermIndex(state.engine, enrolment).refresh()
-            return True
-        if time.monotonic() >= deadline:
-            return False
-        on_tick()
-        time.sleep(0.25)
-
-
-def _let_own_writes_pass(state: State, enrolment: Enrolment, deadline: float) -> None:
-    """Until the live cursor has passed them, our own last writes count as pending."""
-    checkpoints = read_checkpoints(state.engine, enrolment)
-    while checkpoints and time.monotonic() < deadline:
-        cursors = read_progress(state, enrolment).cursors
-        if all(cursors.get(shard, seen) >= seen for shard, seen in checkpoints.latest.items()):
-            return
-        time.sleep(0.1)
-
-
-def _has_passed(
-    state: State, enrolment: Enrolment, progress: Progress, latest: dict[str, int]
-) -> bool:
-    """An index that is gone owes nothing, and neither does an old read-only one among others."""
-    behind = {
-        shard.partition("/")[0]
-        for shard, seen in latest.items()
-        if progress.settled.get(shard, -1) < seen
-    }
-    indices = user_indices(state.engine, enrolment.source, *enrolment.prepared) if behind else []
-    return not any(
-        index.uuid in behind
-        and index.name != enrolment.into
-        and not (index.is_read_only and index.name in progress.problems)
-        for index in indices
-    )
+        if has_copied_mapping(index, enrolment.names):
+            notices.append(
+                f"{index.name} mapped our fields by itself, from a copied document, so your own "
+                "aggregations there need .keyword. kpindex template prevents that in new indices"
+            )
+    return notices

@@ -1,6 +1,6 @@
 """Read the engine's replies strictly: a partial answer must never pass for a whole one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from elasticsearch import ApiError, AuthenticationException, SSLError, TransportError
@@ -8,10 +8,11 @@ from elasticsearch import ApiError, AuthenticationException, SSLError, Transport
 from indexer import exact_json
 from indexer.connection import without_credentials
 from indexer.engine.client.dialect import Engine, Json
+from indexer.engine.client.sizes import in_parts
 from indexer.errors import EngineError
 
 ENGINE_ERRORS = (ApiError, TransportError, EngineError)
-_BULK_BYTES = 8 * 2**20
+NOT_FOUND, CONFLICT, TOO_LARGE, TOO_MANY_REQUESTS = 404, 409, 413, 429
 
 
 def complete(reply: Any) -> Json:
@@ -24,45 +25,53 @@ def complete(reply: Any) -> Json:
     return body
 
 
-def search(engine: Engine, index: str, body: Json, **parameters: Any) -> Json:
-    client = engine.client
-    return complete(
-        client.search(index=index, allow_partial_search_results=False, body=body, **parameters)
+def search(engine: Engine, index: str | list[str], body: Json, **parameters: Any) -> Json:
+    reply = engine.client.search(
+        index=index, allow_partial_search_results=False, body=body, **parameters
     )
+    return complete(reply)
+
+
+def search_latest(
+    engine: Engine, index: str | list[str], body: Json, shard: int | None = None, **parameters: Any
+) -> Json:
+    """A search that sees every refreshed write, for what we base decisions on."""
+    return search(engine, index, body, preference=engine.latest_copy(shard), **parameters)
 
 
 def hits(reply: Json) -> list[Json]:
     return list(reply.get("hits", {}).get("hits", []))
 
 
-def count(engine: Engine, index: str, query: Json | None = None) -> int:
-    return int(
-        complete(engine.client.count(index=index, query=query or {"match_all": {}}))["count"]
-    )
+def total(reply: Json) -> int:
+    """How many documents matched a search that tracks its total."""
+    return int(reply["hits"]["total"]["value"])
 
 
-def get_many(engine: Engine, wanted: Sequence[Json]) -> list[Json | None]:
-    """None only where the document or its index is really gone."""
-    found: list[Json | None] = []
-    for document in engine.client.mget(docs=wanted)["docs"] if wanted else []:
-        if "error" in document and not is_missing_index(document["error"]):
-            raise EngineError(reason(document["error"]))
-        found.append(document if document.get("found") else None)
-    return found
+def version_of(reply: Any) -> Json:
+    """The parameters that make a write conditional on a document being as in this reply."""
+    return {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]}
 
 
-def bulk(engine: Engine, operations: Sequence[Sequence[Json]], **parameters: Any) -> list[Json]:
+def found(document: Json) -> Json | None:
+    """An entry of a multi-get; None only if the document or its index is really gone."""
+    if is_unreadable(document):
+        raise EngineError(reason(document["error"]))
+    return document if document.get("found") else None
+
+
+def is_unreadable(document: Json) -> bool:
+    return "error" in document and error_type(document["error"]) != "index_not_found_exception"
+
+
+def bulk(engine: Engine, operations: Iterable[Sequence[Json]], **parameters: Any) -> list[Json]:
     """A result for each operation, itself an action and perhaps a body. Sent in bounded parts."""
+    encoded = ([exact_json.dumps(line) for line in operation] for operation in operations)
     results: list[Json] = []
-    lines: list[Any] = []
-    size = 0
-    for number, operation in enumerate(operations, 1):
-        encoded = [exact_json.dumps(line) for line in operation]
-        lines, size = lines + encoded, size + sum(map(len, encoded))
-        if size > _BULK_BYTES or number == len(operations):
-            items = engine.client.bulk(operations=lines, **parameters)["items"]
-            results += [result for item in items for result in item.values()]
-            lines, size = [], 0
+    for part in in_parts(encoded, lambda lines: sum(map(len, lines))):
+        lines: list[Any] = [line for operation in part for line in operation]
+        items = engine.client.bulk(operations=lines, **parameters)["items"]
+        results += [result for item in items for result in item.values()]
     return results
 
 
@@ -72,8 +81,15 @@ def raise_unless(results: Sequence[Json], *harmless: int) -> None:
             raise EngineError(reason(result["error"]))
 
 
-def is_missing_index(error: Any) -> bool:
-    return isinstance(error, dict) and error.get("type") == "index_not_found_exception"
+def is_passing(error: Exception) -> bool:
+    """Whether the engine was only busy or out of reach, so that asking again may work."""
+    if isinstance(error, ApiError):
+        return error.status_code == TOO_MANY_REQUESTS or error.status_code >= 500
+    return isinstance(error, TransportError)
+
+
+def error_type(error: Any) -> str | None:
+    return error.get("type") if isinstance(error, dict) else None
 
 
 def reason(error: Any) -> str:
@@ -89,9 +105,12 @@ def describe(error: BaseException) -> str:
         return "the engine refused the credentials: set KPINDEX_API_KEY or KPINDEX_PASSWORD"
     if isinstance(error, ApiError):
         detail = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
-        text = f"the engine answered {error.status_code}: {reason(detail)}"
+        text = f"the engine answered {error.status_code}: {reason(detail or 'no reason given')}"
     elif isinstance(error, SSLError):
-        text = f"TLS failed; if the engine has a private CA, set KPINDEX_CA_CERT ({error.message})"
+        text = (
+            f"TLS failed ({error.message}). The engine's certificate must name its host, and be "
+            "signed by a public CA or by the one in KPINDEX_CA_CERT"
+        )
     elif isinstance(error, TransportError):
         text = f"cannot reach the engine; check KPINDEX_URL ({str(error.message)[:200]})"
     else:

@@ -1,167 +1,170 @@
 """The steps of a rebuild. Each is a task that can run again, and only publish is visible."""
 
-import math
+import json
+import secrets
 from collections import defaultdict
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from indexer import exact_json
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.keywords import Tally
 from indexer.corpus.similarity import COMPARED_DOCUMENTS
-from indexer.corpus.statistics import SAMPLE_SIZE, Statistics
+from indexer.corpus.statistics import Statistics
 from indexer.engine.client.dialect import Json
+from indexer.engine.rebuild.facets import changed_keys, choose_facets
+from indexer.engine.source.indices import View, user_indices
 from indexer.engine.store.enrolment import Enrolment
-from indexer.engine.store.records import SAMPLE_RANGE, TermIndex, decode_analysis, decode_ranked
-from indexer.engine.store.snapshot import LanguagePart, ScopePart, Snapshot, changed_keys
+from indexer.engine.store.jobs import Affected, Measurement, Plan, Rebuild
+from indexer.engine.store.rules import load_postprocessor
+from indexer.engine.store.snapshot import LanguagePart, Snapshot, load_snapshot, store_snapshot
 from indexer.engine.store.state import State
-from indexer.engine.sync.corpus import IndexCorpus, load_postprocessor, load_snapshot
+from indexer.engine.store.term_index import TermIndex
+from indexer.engine.sync.corpus import IndexCorpus
 from indexer.tagging.neighbours.local import with_min_count
 
-_DOCUMENTS_A_SLICE = 12_500
 _SPELLINGS_A_SLICE = 50_000
 _MOST_CHANGED_KEYS = 20_000
-_SCOPES_A_TASK = 100
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Its blobs' names start with name. previous is the snapshot that it will replace."""
-
-    name: str
-    previous: str | None
-    curation: str | None
-    sizes: dict[str, tuple[int, int]]
-    ranks_all: bool
-
-    def to_json(self) -> Json:
-        return asdict(self)
-
-    @property
-    def draft(self) -> str:
-        return f"{self.name}-draft"
-
-    @property
-    def sampled(self) -> int:
-        return sum(min(documents, SAMPLE_SIZE) for documents, _ in self.sizes.values())
-
-    @property
-    def slices(self) -> int:
-        return max(1, math.ceil(self.sampled / _DOCUMENTS_A_SLICE))
-
-    def sample_limit(self, language: str) -> int:
-        return int(SAMPLE_RANGE * min(1, SAMPLE_SIZE / self.sizes[language][0]))
-
-    def sample(self, language: str, part: int = 0, parts: int = 1) -> list[Json]:
-        limit = self.sample_limit(language)
-        span = {"gte": limit * part // parts, "lt": limit * (part + 1) // parts}
-        return [{"term": {"language": language}}, {"range": {"sample": span}}]
-
-
-def _analyses(records: TermIndex, filters: list[Json], limit: int | None = None) -> list[Analysis]:
-    found = islice(records.scan(filters, ["analysis"]), limit)
-    return [decode_analysis(source["analysis"]) for source in found]
+def measure(state: State, source: str, job: Rebuild, follows_deletes: bool) -> Measurement:
+    """The corpus as it is now, and a plan for rebuilding from it."""
+    engine, enrolment = state.engine, state.enrolment(source)
+    records = TermIndex(engine, enrolment)
+    records.refresh()
+    sizes = records.sizes()
+    plan = Plan(
+        name=f"{enrolment.token}-{secrets.token_hex(4)}",
+        previous=enrolment.snapshot,
+        curation=enrolment.curation,
+        sizes=sizes,
+        ranks_all=job.ranks_all,
+        rewrites_all=job.rewrites_all,
+        follows_deletes=follows_deletes,
+    )
+    is_outgrown = load_snapshot(state.blobs, enrolment.snapshot).is_outgrown(sizes)
+    if job.only_if_outgrown and not is_outgrown:
+        return Measurement(plan, is_outgrown, has_surplus_records=False)
+    documents = View.of(engine, source, user_indices(engine, source), enrolment.filters).count()
+    return Measurement(
+        plan, is_outgrown, sum(size.documents for size in sizes.values()) > documents
+    )
 
 
 def count_slice(state: State, enrolment: Enrolment, plan: Plan, part: int) -> None:
+    """Count the terms of one slice of each language's sample."""
     records = TermIndex(state.engine, enrolment)
     for language in plan.sizes:
         counted = Statistics.count(_analyses(records, plan.sample(language, part, plan.slices)))
-        state.put_blob(f"{plan.name}-count-{language}-{part}", counted.to_bytes(), enrolment.token)
+        state.blobs.put(_count_name(plan, language, part), counted.to_bytes(), enrolment.token)
 
 
-def merge_counts(state: State, enrolment: Enrolment, plan: Plan, _: int) -> None:
+def merge_counts(state: State, enrolment: Enrolment, plan: Plan) -> None:
     """Store a draft snapshot: new statistics, and which languages they make due for ranking."""
-    records, previous = TermIndex(state.engine, enrolment), load_snapshot(state, plan.previous)
-    generation, languages = previous.generation + 1, {}
-    namings = [
-        load_postprocessor(state, c, enrolment.options) for c in (plan.curation, previous.curation)
-    ]
-    vocabularies = [(n.curation("en").vocabulary, n.curation("en").is_exclusive) for n in namings]
-    for language, sizes in plan.sizes.items():
+    records = TermIndex(state.engine, enrolment)
+    previous = load_snapshot(state.blobs, plan.previous)
+    generation = previous.generation + 1
+    vocabulary = _vocabulary(state, enrolment, plan.curation)
+    ranks_all = plan.ranks_all or vocabulary != _vocabulary(state, enrolment, previous.curation)
+    languages = {}
+    for language, size in plan.sizes.items():
         statistics = Statistics.count([])
         for part in range(plan.slices):
-            counted = Statistics.from_bytes(state.blob(f"{plan.name}-count-{language}-{part}"))
-            statistics = Statistics.merge([statistics, counted])
+            counted = state.blobs.get(_count_name(plan, language, part)).data
+            statistics = Statistics.merge([statistics, Statistics.from_bytes(counted)])
         sample = _analyses(records, plan.sample(language), COMPARED_DOCUMENTS)
         statistics = with_min_count(statistics.pruned(), sample, enrolment.options)
-        name = state.put_blob(f"{plan.name}-{language}", statistics.to_bytes(), enrolment.token)
+        name = state.blobs.put(f"{plan.name}-{language}", statistics.to_bytes(), enrolment.token)
         before = previous.languages.get(language)
-        part_now = LanguagePart(name, generation, sizes)
-        if before and not (
-            plan.ranks_all or before.is_outgrown(sizes) or vocabularies[0] != vocabularies[1]
-        ):
-            part_now = replace(before, statistics=name)
-        languages[language] = part_now
+        if before and not ranks_all and not before.is_outgrown(size):
+            languages[language] = replace(before, statistics=name)
+        else:
+            languages[language] = LanguagePart(name, generation, size)
     draft = Snapshot(generation, languages, curation=plan.curation)
-    state.put_blob(plan.draft, draft.to_bytes(), enrolment.token)
+    store_snapshot(state.blobs, plan.draft, draft, enrolment.token)
 
 
-def unranked_sample(plan: Plan, draft: Snapshot) -> Json:
+def unranked_sample(state: State, plan: Plan) -> Json:
     """A query for the sample's records that the draft makes due."""
-    clauses = [
-        {
-            "bool": {
-                "filter": [*plan.sample(code), {"range": {"ranked_with": {"lt": part.ranked_at}}}]
-            }
-        }
-        for code, part in draft.languages.items()
-    ]
+    clauses = []
+    for language, part in load_snapshot(state.blobs, plan.draft).languages.items():
+        is_due = {"range": {"ranked_with": {"lt": part.ranked_at}}}
+        clauses.append({"bool": {"filter": [*plan.sample(language), is_due]}})
     return {"bool": {"should": clauses or [{"match_none": {}}]}}
 
 
 def tally_slice(state: State, enrolment: Enrolment, plan: Plan, part: int) -> None:
+    """Add up the scores of one slice's ranked phrases, for each scope."""
     corpus = IndexCorpus(state, enrolment, plan.draft)
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
     for language in plan.sizes:
         filters = plan.sample(language, part, plan.slices)
-        for source in corpus.records.scan(filters, ["language", "scope", "ranked", "was_cut"]):
-            if ranked := decode_ranked(source):
-                corpus.postprocessor.add_to(tallies[source["scope"]], ranked)
-    packed = exact_json.dumps(
-        {scope: tally.to_json(_SPELLINGS_A_SLICE) for scope, tally in tallies.items()}
-    )
-    state.put_blob(f"{plan.name}-tally-{part}", packed, enrolment.token)
+        for record in corpus.records.scan(filters, ["language", "scope", "ranked"]):
+            if record.ranked:
+                corpus.postprocessor.add_to(tallies[record.scope], record.ranked)
+    packed = {scope: tally.to_json(_SPELLINGS_A_SLICE) for scope, tally in tallies.items()}
+    state.blobs.put(_tally_name(plan, part), exact_json.dumps(packed), enrolment.token)
 
 
-def publish(state: State, enrolment: Enrolment, plan: Plan, _: int) -> Json:
+def publish(state: State, enrolment: Enrolment, plan: Plan) -> Affected:
     """Switch the enrolment to the new snapshot, and say which documents that affects."""
-    draft, previous = IndexCorpus(state, enrolment, plan.draft), load_snapshot(state, plan.previous)
+    draft = IndexCorpus(state, enrolment, plan.draft)
+    previous = load_snapshot(state.blobs, plan.previous)
+
+    def switched(now: Enrolment) -> Enrolment:
+        return replace(now, snapshot=plan.name) if now.snapshot == plan.previous else now
+
     if enrolment.snapshot == plan.previous:
-        tallies: defaultdict[str, Tally] = defaultdict(Tally)
-        for part in range(plan.slices):
-            for scope, stored in exact_json.loads(state.blob(f"{plan.name}-tally-{part}")).items():
-                tallies[scope].update(Tally.from_json(stored))
+        size = enrolment.facet_count
         scopes = {
-            scope: ScopePart.of(
-                tally, previous.scope(scope), draft.postprocessor, enrolment.facet_count
-            )
-            for scope, tally in tallies.items()
+            scope: choose_facets(tally, previous.scope(scope), draft.postprocessor, size)
+            for scope, tally in _merged_tallies(state, plan).items()
         }
-        state.put_blob(
-            plan.name, replace(draft.snapshot, scopes=scopes).to_bytes(), enrolment.token
-        )
-        state.change(
-            enrolment.source,
-            lambda now: replace(now, snapshot=plan.name) if now.snapshot == plan.previous else now,
-        )
-    snapshot = load_snapshot(state, plan.name)
-    old_naming = load_postprocessor(state, previous.curation, enrolment.options)
-    keys = sorted(set(changed_keys((previous, old_naming), (snapshot, draft.postprocessor))))
-    due = [
-        code for code, part in snapshot.languages.items() if part.ranked_at == snapshot.generation
-    ]
-    if len(keys) > _MOST_CHANGED_KEYS:
-        return {"languages": list(snapshot.languages), "keys": []}
-    return {"languages": due, "keys": [] if len(due) == len(snapshot.languages) else keys}
+        whole = replace(draft.snapshot, scopes=scopes)
+        store_snapshot(state.blobs, plan.name, whole, enrolment.token)
+        state.change(enrolment.source, switched)
+
+    snapshot = load_snapshot(state.blobs, plan.name)
+    parts = snapshot.languages
+    due = tuple(code for code in parts if parts[code].ranked_at == snapshot.generation)
+    if plan.rewrites_all or len(due) == len(parts):
+        return Affected(tuple(parts))
+    old_rules = load_postprocessor(state.blobs, previous.curation, enrolment.options)
+    keys = sorted(changed_keys((previous, old_rules), (snapshot, draft.postprocessor)))
+    return Affected(tuple(parts)) if len(keys) > _MOST_CHANGED_KEYS else Affected(due, tuple(keys))
 
 
 def tidy(state: State, enrolment: Enrolment, plan: Plan) -> None:
-    """Keep the snapshot before this one too, for tasks that are still using it."""
-    names = [name for name in (plan.name, plan.previous) if name]
-    parts = [part for name in names for part in load_snapshot(state, name).languages.values()]
-    state.delete_blobs(enrolment.token, [*names, *(part.statistics for part in parts)])
+    """Keep only the new snapshot, as the old one may hold phrases of deleted documents.
+
+    A task that still wanted the old one is refused by the engine, and starts again with the new.
+    """
+    parts = load_snapshot(state.blobs, plan.name).languages.values()
+    state.blobs.delete(enrolment.token, kept=[plan.name, *(part.statistics for part in parts)])
 
 
-def summary_parts(snapshot: Snapshot) -> int:
-    return 1 + len(snapshot.scopes) // _SCOPES_A_TASK
+def _analyses(records: TermIndex, filters: list[Json], limit: int | None = None) -> list[Analysis]:
+    found = islice(records.scan(filters, ["analysis"]), limit)
+    return [record.analysis for record in found if record.analysis]
+
+
+def _vocabulary(state: State, enrolment: Enrolment, rules: str | None) -> object:
+    """A vocabulary changes which phrases are ranked, and not only how they are shown."""
+    curation = load_postprocessor(state.blobs, rules, enrolment.options).curation("en")
+    return curation.vocabulary, curation.is_exclusive
+
+
+def _merged_tallies(state: State, plan: Plan) -> dict[str, Tally]:
+    tallies: defaultdict[str, Tally] = defaultdict(Tally)
+    for part in range(plan.slices):
+        for scope, stored in json.loads(state.blobs.get(_tally_name(plan, part)).data).items():
+            tallies[scope].update(Tally.from_json(stored))
+    return tallies
+
+
+def _count_name(plan: Plan, language: str, part: int) -> str:
+    return f"{plan.name}-count-{language}-{part}"
+
+
+def _tally_name(plan: Plan, part: int) -> str:
+    return f"{plan.name}-tally-{part}"

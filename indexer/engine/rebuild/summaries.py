@@ -1,206 +1,125 @@
-"""Corpus summaries: the top keywords, what changed, trends and groups."""
+"""Make corpus summaries: the top keywords, what changed, trends and groups."""
 
-from collections import defaultdict
+from collections import Counter
 from datetime import UTC, datetime
-from functools import cached_property
 
+from indexer.corpus.keywords import Keyword
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Json
-from indexer.engine.source.fields import definition, exact_field
-from indexer.engine.source.safety import UserIndex, user_indices
-from indexer.engine.store.enrolment import Enrolment, digest
-from indexer.engine.store.snapshot import ScopePart
-from indexer.engine.store.state import ANY, State
-from indexer.engine.sync.corpus import IndexCorpus
-from indexer.errors import InputError
+from indexer.engine.rebuild.history import drop_old_summaries, forget_deleted_keywords
+from indexer.engine.source.fields import definition
+from indexer.engine.source.tagged import TaggedIndex, counts_of
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.snapshot import ScopePart, Snapshot, load_snapshot
+from indexer.engine.store.state import State
+from indexer.engine.store.summary import Breakdown, Changes, Summary, SummaryKeyword
 
-# Above any number of facets, so that counts are exact on several shards too.
-EXACT_SHARD_SIZE = 20_000
-SUMMARY_COLUMNS = ["keyword", "score", "documents", "language", "change", "examples"]
 _KEYWORDS_A_LANGUAGE = 100
 _TRENDING_KEYWORDS = 12
 _NOTABLE_CHANGE = 1.2
+_SCOPES_A_TASK = 100
 
 
-class TaggedIndex:
-    """The index that holds an enrolment's tags."""
-
-    def __init__(self, state: State, enrolment: Enrolment) -> None:
-        self.engine, self.enrolment = state.engine, enrolment
-
-    @cached_property
-    def indices(self) -> list[UserIndex]:
-        return user_indices(self.engine, self.enrolment.destination)
-
-    def filters(self, scope: str | None) -> list[Json]:
-        field = self.enrolment.scope_field
-        if not field or scope is None:
-            return self.enrolment.filters
-        if not scope:
-            return [*self.enrolment.filters, {"bool": {"must_not": {"exists": {"field": field}}}}]
-        values = scope.split("\x1f")
-        return [*self.enrolment.filters, *({"term": {self.exact(field): v}} for v in values)]
-
-    def exact(self, field: str) -> str:
-        return exact_field(self.indices, field)
-
-    def facet_counts(self, size: int, only: list[str] | None = None) -> Json:
-        terms = {"field": self.enrolment.names.facets, "size": size, "shard_size": EXACT_SHARD_SIZE}
-        return {"terms": terms | ({} if only is None else {"include": only})}
-
-    def search(self, body: Json) -> Json:
-        return replies.search(
-            self.engine, self.enrolment.destination, body, ignore_unavailable=True
-        )
-
-    def refresh(self) -> None:
-        self.engine.client.indices.refresh(
-            index=self.enrolment.destination, ignore_unavailable=True
-        )
+def summary_parts(snapshot: Snapshot) -> int:
+    """How many tasks share the scopes."""
+    return 1 + len(snapshot.scopes) // _SCOPES_A_TASK
 
 
-def counts_of(aggregation: Json | None) -> dict[str, int]:
-    buckets = (aggregation or {}).get("buckets", [])
-    return {str(b.get("key_as_string", b["key"])): b["doc_count"] for b in buckets}
-
-
-def summaries(state: State, enrolment: Enrolment, scope: str | None, size: int) -> list[Json]:
-    """Latest first."""
-    return state.find(
-        "summary", size, owner=enrolment.token, scope=digest(scope_name(enrolment, scope))
-    )
-
-
-def scope_name(enrolment: Enrolment, scope: str | None) -> str:
-    if enrolment.scope_field and scope is None:
-        raise InputError(
-            f"keywords are kept apart by {enrolment.scope_field}: name one with --scope"
-        )
-    return scope or "" if enrolment.scope_field else ""
-
-
-def summarise(state: State, enrolment: Enrolment, part: int, parts: int) -> None:
-    """Store a summary for every parts-th scope, and drop those beyond the limit."""
-    snapshot, index = IndexCorpus(state, enrolment).snapshot, TaggedIndex(state, enrolment)
+def summarise(state: State, enrolment: Enrolment, part: int, follows_deletes: bool) -> None:
+    """Store a summary for each of this part's scopes."""
+    snapshot = load_snapshot(state.blobs, enrolment.snapshot)
+    index = TaggedIndex(state.engine, enrolment)
     index.refresh()
-    for scope in sorted(snapshot.scopes or [""])[part::parts]:
-        earlier = [
-            s
-            for s in summaries(state, enrolment, scope, 2)
-            if s["generation"] < snapshot.generation
-        ]
-        summary = _summary(index, scope, snapshot.scope(scope))
-        summary |= {"generation": snapshot.generation, "changes": _changes(summary, earlier[:1])}
-        name = f"{enrolment.token}:{snapshot.generation}:{scope}"
-        indexed = {
-            "owner": enrolment.token,
-            "scope": digest(scope),
-            "generation": snapshot.generation,
-        }
-        state.put("summary", name, summary, ANY, **indexed)
-    too_old = {"range": {"generation": {"lte": snapshot.generation - enrolment.kept_summaries}}}
-    state.delete_where(
-        state.index, {"bool": {"filter": [{"term": {"owner": enrolment.token}}, too_old]}}
-    )
+    for scope in sorted(snapshot.scopes or [""])[part :: summary_parts(snapshot)]:
+        if follows_deletes:
+            forget_deleted_keywords(state, index, snapshot, scope)
+        latest = state.summaries(enrolment, scope, 2)
+        earlier = next((s for s in latest if s.generation < snapshot.generation), None)
+        state.put_summary(enrolment, _summary(index, snapshot, scope, earlier))
+    if part == 0:
+        drop_old_summaries(state, enrolment, snapshot)
 
 
-def _summary(index: TaggedIndex, scope: str, part: ScopePart) -> Json:
-    enrolment = index.enrolment
-    by_language = defaultdict(list)
-    for keyword in part.keywords:
-        if keyword.keyword in part.facet_set:
-            by_language[keyword.language].append(keyword)
-    top = [k for keywords in by_language.values() for k in keywords[:_KEYWORDS_A_LANGUAGE]]
-    top.sort(key=lambda keyword: -keyword.score)
-    labels = list(dict.fromkeys(keyword.keyword for keyword in top))
-    # Examples are addresses, so that a deleted document leaves no text here.
-    examples = {"examples": {"top_hits": {"size": 3, "_source": False}}}
-    aggregations = {"keywords": index.facet_counts(len(labels) or 1, labels) | {"aggs": examples}}
-    if field := enrolment.date_field:
-        periods: Json = {
-            "terms": {"field": index.exact(field), "size": 40, "order": {"_key": "desc"}}
-        }
-        if definition(index.indices, field).get("type", "").startswith("date"):
-            periods = {
-                "auto_date_histogram": {
-                    "field": field,
-                    "buckets": 30,
-                    "format": "yyyy-MM-dd",
-                    "minimum_interval": "day",
-                }
-            }
-        trending = index.facet_counts(_TRENDING_KEYWORDS, labels[:_TRENDING_KEYWORDS])
-        aggregations["trends"] = periods | {"aggs": {"keywords": trending}}
-    if field := enrolment.group_field:
-        groups = {"terms": {"field": index.exact(field), "size": 50}}
-        aggregations["groups"] = groups | {"aggs": {"keywords": index.facet_counts(10)}}
+def _summary(
+    index: TaggedIndex, snapshot: Snapshot, scope: str, earlier: Summary | None
+) -> Summary:
+    top = _top_facets(snapshot.scope(scope))
     query = {"bool": {"filter": index.filters(scope)}}
-    reply = index.search(
-        {"size": 0, "track_total_hits": True, "query": query, "aggs": aggregations}
-    )
-    found = reply.get("aggregations", {})
+    aggregations = _aggregations(index, list(dict.fromkeys(keyword.keyword for keyword in top)))
+    body = {"size": 0, "track_total_hits": True, "query": query, "aggs": aggregations}
+    reply = index.view.search(body)
+    found, documents = reply.get("aggregations", {}), replies.total(reply)
     buckets = {bucket["key"]: bucket for bucket in found.get("keywords", {}).get("buckets", [])}
-
-    def breakdown(name: str) -> list[Json]:
-        rows = found.get(name, {}).get("buckets", [])
-        return [
-            {"name": label, "documents": count, "keywords": counts_of(bucket["keywords"])}
-            for (label, count), bucket in zip(counts_of(found.get(name)).items(), rows, strict=True)
-        ]
-
     keywords = [
-        {
-            "keyword": keyword.keyword,
-            "language": keyword.language,
-            "score": round(keyword.score, 3),
-            "documents": bucket["doc_count"],
-            "examples": [hit["_id"] for hit in replies.hits(bucket["examples"])],
-        }
+        SummaryKeyword(
+            keyword.keyword,
+            keyword.language,
+            round(keyword.score, 3),
+            bucket["doc_count"],
+            [hit["_id"] for hit in replies.hits(bucket["examples"])],
+        )
         for keyword in top
         if (bucket := buckets.pop(keyword.keyword, None))
     ]
-    return {
-        "time": datetime.now(UTC).isoformat(timespec="seconds"),
-        "scope": scope,
-        "documents": reply["hits"]["total"]["value"],
-        "keywords": keywords,
-        "trends": sorted(breakdown("trends"), key=lambda row: (len(row["name"]), row["name"])),
-        "groups": breakdown("groups"),
-    }
-
-
-def _changes(summary: Json, earlier: list[Json]) -> dict[str, list[str]]:
-    """By a keyword's share of the documents, so that growth alone makes nothing rise."""
-    if not earlier:
-        return {"new": [], "rose": [], "fell": []}
-    now, before = (
-        {
-            k["keyword"]: (k["documents"], k["documents"] / side["documents"])
-            for k in side["keywords"]
-        }
-        for side in (summary, earlier[0])
+    return Summary(
+        time=datetime.now(UTC).isoformat(timespec="seconds"),
+        scope=scope,
+        documents=documents,
+        keywords=keywords,
+        trends=sorted(_breakdown(found.get("trends")), key=lambda row: (len(row.name), row.name)),
+        groups=_breakdown(found.get("groups")),
+        generation=snapshot.generation,
+        changes=_changes(keywords, documents, earlier) if earlier else Changes(),
     )
-    moved = {k: now[k][1] / before[k][1] for k in now if k in before and now[k][0] != before[k][0]}
-    fell = [keyword for keyword, ratio in moved.items() if ratio <= 1 / _NOTABLE_CHANGE]
-    return {
-        "new": [keyword for keyword in now if keyword not in before],
-        "rose": [keyword for keyword, ratio in moved.items() if ratio >= _NOTABLE_CHANGE],
-        "fell": fell + [keyword for keyword in before if keyword not in now],
-    }
 
 
-def summary_rows(summary: Json) -> list[list[object]]:
-    change = {
-        keyword: name for name, keywords in summary["changes"].items() for keyword in keywords
+def _top_facets(part: ScopePart) -> list[Keyword]:
+    """Best first."""
+    taken: Counter[str] = Counter()
+    top = []
+    for keyword in part.keywords:
+        if keyword.keyword in part.facet_set and taken[keyword.language] < _KEYWORDS_A_LANGUAGE:
+            taken[keyword.language] += 1
+            top.append(keyword)
+    return top
+
+
+def _aggregations(index: TaggedIndex, facets: list[str]) -> Json:
+    examples = {"examples": {"top_hits": {"size": 3, "_source": False}}}
+    aggregations = {"keywords": index.counts(len(facets) or 1, facets) | {"aggs": examples}}
+    if field := index.enrolment.date_field:
+        trending = index.counts(_TRENDING_KEYWORDS, facets[:_TRENDING_KEYWORDS])
+        aggregations["trends"] = _periods(index, field) | {"aggs": {"keywords": trending}}
+    if field := index.enrolment.group_field:
+        groups = {"terms": {"field": index.exact(field), "size": 50}}
+        aggregations["groups"] = groups | {"aggs": {"keywords": index.counts(10)}}
+    return aggregations
+
+
+def _periods(index: TaggedIndex, field: str) -> Json:
+    if not definition(index.indices, field).get("type", "").startswith("date"):
+        return {"terms": {"field": index.exact(field), "size": 40, "order": {"_key": "desc"}}}
+    histogram = {"field": field, "buckets": 30, "format": "yyyy-MM-dd", "minimum_interval": "day"}
+    return {"auto_date_histogram": histogram}
+
+
+def _breakdown(aggregation: Json | None) -> list[Breakdown]:
+    rows = zip(counts_of(aggregation).items(), (aggregation or {}).get("buckets", []), strict=True)
+    return [Breakdown(name, count, counts_of(bucket["keywords"])) for (name, count), bucket in rows]
+
+
+def _changes(keywords: list[SummaryKeyword], documents: int, earlier: Summary) -> Changes:
+    """By a keyword's share of the documents, so that growth alone makes nothing rise."""
+    now = {keyword.keyword: keyword.documents for keyword in keywords}
+    before = {keyword.keyword: keyword.documents for keyword in earlier.keywords}
+    ratios = {
+        name: (now[name] / documents) / (before[name] / earlier.documents)
+        for name in now
+        if name in before and now[name] != before[name]
     }
-    return [
-        [
-            k["keyword"],
-            k["score"],
-            k["documents"],
-            k["language"],
-            change.get(k["keyword"], ""),
-            " ".join(k["examples"]),
-        ]
-        for k in summary["keywords"]
-    ]
+    fell = [name for name, ratio in ratios.items() if ratio <= 1 / _NOTABLE_CHANGE]
+    return Changes(
+        new=[name for name in now if name not in before],
+        rose=[name for name, ratio in ratios.items() if ratio >= _NOTABLE_CHANGE],
+        fell=fell + [name for name in before if name not in now],
+    )

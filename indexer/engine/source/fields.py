@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from indexer.engine.client.dialect import Json
-from indexer.engine.source.safety import UserIndex
+from indexer.engine.source.indices import UserIndex
 from indexer.errors import InputError
 
 
 def definition(indices: Sequence[UserIndex], path: str) -> Json:
-    return next(filter(None, (index.field(path) for index in indices)), {})
+    return next(filter(None, (index.fields.get(path) for index in indices)), {})
 
 
 def exact_field(indices: Sequence[UserIndex], path: str) -> str:
@@ -24,9 +24,9 @@ def exact_field(indices: Sequence[UserIndex], path: str) -> str:
     )
 
 
-def within_nested(indices: Sequence[UserIndex], path: str, query: Json) -> Json:
-    """A query on a field of a nested object has to name that object."""
+def nested_parent(indices: Sequence[UserIndex], path: str) -> str | None:
+    """The nested object that holds this field, which a query on it has to name."""
     while path := path.rpartition(".")[0]:
         if definition(indices, path).get("type") == "nested":
-            return {"nested": {"path": path, "query": query, "ignore_unmapped": True}}
-    return query
+            return path
+    return None

@@ -1,146 +1,123 @@
-"""What we know of a user's index, and the ways in which writing to it could do harm."""
+"""Safety checks on an index: the ways in which writing to it could do harm, and the remedies."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from elasticsearch import ApiError
 
-from elasticsearch import NotFoundError
-
-from indexer import exact_json
-from indexer.engine.client.dialect import Engine, Json
-from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.client import replies
+from indexer.engine.client.dialect import Engine
+from indexer.engine.source.indices import UserIndex, flattened
+from indexer.engine.source.mapping import foreign_field, wanted_mappings
+from indexer.engine.store.enrolment import Enrolment, FieldNames
+from indexer.engine.store.problems import Problem, Trouble
 
 INTO = "keep a tagged copy instead, with --into OTHER_INDEX"
 RENAME = "give ours other names, with --keyphrases-field, --facets-field and --details-field"
-DOCUMENT_FORMAT = 1
-_BLOCKS = ("write", "read_only", "read_only_allow_delete")
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
-_SLOWEST_REFRESH = 30
+# Every other mode keeps a document in columns, and puts _source together when it is read.
+_MODES_WITH_SOURCE = ("standard", "lookup")
+_FIELD_LIMIT = "index.mapping.total_fields.limit"
+_DEFAULT_FIELD_LIMIT = 1000
+_SPARE_FIELD_SHARE, _LEAST_SPARE_FIELDS = 0.05, 10
+_NO_SUCH_ID = "kpindex-probe-7f3c9a1e"
 
 
-@dataclass(frozen=True)
-class UserIndex:
-    name: str
-    settings: dict[str, Any]
-    mapping: Json
-    aliases: Json
-    in_data_stream: bool
-
-    @property
-    def uuid(self) -> str:
-        return str(self.settings["index.uuid"])
-
-    @property
-    def shards(self) -> int:
-        return int(self.settings.get("index.number_of_shards", 1))
-
-    @property
-    def is_read_only(self) -> bool:
-        return any(self.is_set(f"index.blocks.{block}") for block in _BLOCKS)
-
-    @property
-    def has_sequence_numbers(self) -> bool:
-        is_unsearchable = self.settings.get("index.seq_no.index_options") == "doc_values_only"
-        return not (self.is_set("index.disable_sequence_numbers") or is_unsearchable)
-
-    @property
-    def refresh_seconds(self) -> float:
-        """We refresh no more often than its owner chose, but do not wait for ever."""
-        found = re.fullmatch(
-            r"([\d.]+)(ms|s|m|h|d)", self.settings.get("index.refresh_interval", "1s")
+def reading_problem(index: UserIndex, enrolment: Enrolment) -> Problem | None:
+    """Why one of the source's indices cannot be followed at all."""
+    if index.is_closed:
+        return _closed(index)
+    if index.mapping.get("_source", {}).get("enabled") is False:
+        return _unsafe(
+            index, "has _source disabled, so its text cannot be read; reindex with it on"
         )
-        return (
-            min(float(found[1]) * _UNITS[found[2]], _SLOWEST_REFRESH) if found else _SLOWEST_REFRESH
-        )
-
-    def is_set(self, setting: str) -> bool:
-        return str(self.settings.get(setting)).lower() == "true"
-
-    def field(self, path: str) -> Json | None:
-        found = dict(self.fields())
-        return found.get(path)
-
-    def fields(self) -> Iterator[tuple[str, Json]]:
-        pending = [("", self.mapping)]
-        while pending:
-            prefix, parent = pending.pop()
-            for name, definition in parent.get("properties", {}).items():
-                yield prefix + name, definition
-                pending.append((f"{prefix}{name}.", definition))
+    if name := foreign_field(index, enrolment.names):
+        return _unsafe(index, f"already has a field {name} that is not ours; {RENAME}")
+    return None
 
 
-def user_indices(engine: Engine, *names: str) -> list[UserIndex]:
-    """The open indices behind names, less our own."""
-    found: Json = {}
-    for name in names:
-        try:
-            found |= engine.client.indices.get(index=name, flat_settings=True).body
-        except NotFoundError:
-            continue
-    return [
-        UserIndex(
-            name, index["settings"], index["mappings"], index["aliases"], "data_stream" in index
-        )
-        for name, index in sorted(found.items())
-        if not re.match(rf"{engine.prefix}-(state|blobs|terms-\w+)-v\d+$", name)
-    ]
+def writing_problem(index: UserIndex, enrolment: Enrolment) -> Problem | None:
+    """Why tags must not, or for now cannot, be written to this index."""
+    if index.is_closed:
+        return _closed(index)
+    admitted = enrolment.admitted.get(index.uuid)
+    if admitted and admitted.has_external_versions:
+        return external_versions(index)
+    if cause := update_danger(index):
+        return _unsafe(index, f"{cause}; {INTO}")
+    if cause := _mapping_obstacle(index, enrolment.names):
+        return _unsafe(index, cause)
+    if index.block:
+        message = f"{index.name} is read-only, so it cannot be tagged; lift {index.block}"
+        return Problem(Trouble.BLOCKED, message)
+    return None
 
 
-def index_hazard(index: UserIndex, enrolment: Enrolment, prefix: str) -> str | None:
-    """Why this index must not be tagged as the enrolment asks, with the remedy."""
+def update_danger(index: UserIndex) -> str | None:
+    """Why changing a document here might change more than was meant."""
     source = index.mapping.get("_source", {})
-    if source.get("enabled") is False:
-        return f"{index.name} has _source disabled, so its text cannot be read; reindex with it on"
-    if taken := _taken_field(index, enrolment):
-        return (
-            f"{index.name} already has a field {taken} that is not ours; {RENAME}. If a reindex "
-            "copied it, create the index with the mappings from kpindex template"
-        )
-    if enrolment.into:
-        return None
-    modes = source.get("mode"), index.settings.get("index.mapping.source.mode")
     if source.get("excludes") or source.get("includes"):
-        return f"{index.name} filters _source, so an update would destroy fields; {INTO}"
+        return "filters _source, so an update would destroy fields"
+    source_modes = source.get("mode"), index.settings.get("index.mapping.source.mode")
     if (
-        "synthetic" in map(str.lower, map(str, modes))
-        or index.settings.get("index.mode") in ("time_series", "logsdb")
+        any(mode and mode.lower() != "stored" for mode in source_modes)
+        or index.settings.get("index.mode", "standard").lower() not in _MODES_WITH_SOURCE
         or index.is_set("index.derived_source.enabled")
     ):
-        return f"{index.name} rebuilds _source from other data, which an update may alter; {INTO}"
+        return "rebuilds _source from other data, which an update may alter"
     if not index.has_sequence_numbers:
-        return f"{index.name} has sequence numbers disabled, so no update is safe; {INTO}"
-    ours = enrolment.alias_family(prefix)
-    if any(
-        a.startswith(ours) and not a.startswith(f"{ours}{enrolment.token}-") for a in index.aliases
-    ):
-        return f"another enrolment writes the same fields in {index.name}; remove it, or {RENAME}"
+        return "has sequence numbers disabled, so no update is safe"
     return None
 
 
-def _taken_field(index: UserIndex, enrolment: Enrolment) -> str | None:
-    keyphrases, facets, details = enrolment.names
-    marks = {keyphrases: keyphrases, facets: facets, details: f"{details}.fingerprint"}
-    defined = dict(index.fields()) | index.mapping.get("runtime", {})
-    for name, marked in marks.items():
-        if name in defined and "kpindex" not in defined.get(marked, {}).get("meta", {}):
-            return name
+def rewrite_danger(index: UserIndex) -> str | None:
+    """Why a document must not be indexed again whole here, even if we have seen all of it."""
+    if index.settings.get("index.final_pipeline", "_none") != "_none":
+        return "would run the final pipeline again"
+    if index.has_semantic_text:
+        return "would run the inference for semantic_text again"
     return None
 
 
-def document_hazard(found: Json, enrolment: Enrolment) -> str | None:
-    """Why this document must be left alone. found is a hit with its _source and versions."""
-    source, details = found["_source"], found["_source"].get(enrolment.names.details)
-    if not (isinstance(details, dict) and "fingerprint" in details):
-        for name in enrolment.names:
-            if source.get(name) not in (None, [], {}):
-                return f"it holds a value in {name} that is not ours; {RENAME}"
-    elif details.get("format") != DOCUMENT_FORMAT:
-        return "its tags have a newer format; upgrade keyphrase-indexer"
-    if enrolment.into:
+def update_refusal(engine: Engine, name: str, is_alias: bool = False) -> str | None:
+    """Why the engine refuses to update documents under this name. Asks it about a missing one.
+
+    Both engines refuse any update from a user who is shown only some fields or documents. So an
+    answer of None also proves that reading through this name gives whole documents.
+    """
+    target = {"_index": name, "_id": _NO_SUCH_ID, "routing": _NO_SUCH_ID, "require_alias": is_alias}
+    try:
+        (result,) = replies.bulk(engine, [[{"update": target}, {"doc": {}}]])
+    except ApiError as error:
+        if error.status_code == replies.TOO_MANY_REQUESTS:
+            raise
+        return replies.describe(error)
+    if replies.error_type(result.get("error")) == "document_missing_exception":
         return None
-    if found["_version"] > found["_seq_no"] + 1:
-        return f"its writer seems to use external versions, which an update would disturb; {INTO}"
-    if exact_json.holds_long_decimal(source):
-        return f"it holds a decimal that an update would round; {INTO}"
+    return replies.reason(result.get("error"))
+
+
+def external_versions(index: UserIndex) -> Problem:
+    cause = "is written with external versions, and an update of ours would take the next one"
+    return _unsafe(index, f"{cause}; {INTO}")
+
+
+def _mapping_obstacle(index: UserIndex, names: FieldNames) -> str | None:
+    if str(index.mapping.get("subobjects", True)).lower() != "true":
+        return f"allows no objects (subobjects), and our details are one; {INTO}"
+    added = flattened({"properties": wanted_mappings(index, names, None)}).keys() - index.fields
+    limit = int(index.settings.get(_FIELD_LIMIT, _DEFAULT_FIELD_LIMIT))
+    used = len(index.fields) + len(index.mapping.get("runtime", {})) + len(added)
+    # Once our fields are there, the room is its owner's to use up.
+    spare = max(_LEAST_SPARE_FIELDS, round(_SPARE_FIELD_SHARE * limit)) * (names.facets in added)
+    if added and used + spare > limit:
+        return (
+            f"is too near its limit of {limit:,} fields to spare {len(added)} for us; "
+            f"raise {_FIELD_LIMIT} to {used + 2 * spare:,} or more"
+        )
     return None
+
+
+def _closed(index: UserIndex) -> Problem:
+    message = f"{index.name} is closed; open it, or take it out of the enrolled alias or pattern"
+    return Problem(Trouble.UNREADABLE, message)
+
+
+def _unsafe(index: UserIndex, cause: str) -> Problem:
+    return Problem(Trouble.UNSAFE, f"{index.name} {cause}")

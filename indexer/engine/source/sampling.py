@@ -1,20 +1,35 @@
-"""A repeatable random sample of an index. Needs only the read privilege."""
+"""A random sample of an index. Needs only the read privilege."""
 
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from elasticsearch import helpers
+from elasticsearch import BadRequestError, helpers
 
 from indexer.engine.client import replies
-from indexer.engine.client.dialect import Engine, Json
+from indexer.engine.client.dialect import Json
+from indexer.engine.client.reading import read_fields
+from indexer.engine.source.indices import View
+from indexer.engine.store.addresses import Address
 
 _ONE_PAGE = 1000
 
 
-def sample_hits(engine: Engine, source: str, query: Json | None, size: int) -> list[Json]:
-    at_random = {"random_score": {"seed": 0, "field": "_seq_no"}}
-    shuffled = {"query": query or {"match_all": {}}, "functions": [at_random]}
-    body: Json = {"query": {"function_score": shuffled | {"boost_mode": "replace"}}}
+def sample_documents(view: View, size: int, fields: Sequence[str]) -> Iterator[Json]:
+    """With their versions and only these fields. The same each time, given sequence numbers."""
+    try:
+        hits = _shuffled(view, size, {"seed": 0, "field": "_seq_no"})
+    except BadRequestError:
+        hits = _shuffled(view, size, {})
+    targets = [Address.of_hit(hit, "").target() for hit in hits]
+    return filter(None, map(replies.found, read_fields(view.engine, targets, fields)))
+
+
+def _shuffled(view: View, size: int, seed: Json) -> list[Json]:
+    if not view.names:
+        return []
+    shuffled = {"query": view.query(), "functions": [{"random_score": seed}]}
+    body = {"query": {"function_score": shuffled | {"boost_mode": "replace"}}, "_source": False}
     if size <= _ONE_PAGE:
-        body |= {"size": size, "version": True, "seq_no_primary_term": True}
-        return replies.hits(replies.search(engine, source, body))
-    return list(islice(helpers.scan(engine.client, body, index=source, preserve_order=True), size))
+        return replies.hits(replies.search(view.engine, view.names, body | {"size": size}))
+    hits = helpers.scan(view.engine.client, body, index=view.names, preserve_order=True)
+    return list(islice(hits, size))

@@ -1,51 +1,65 @@
 """An enrolment: which documents are tagged, how, and where the tags go."""
 
-import hashlib
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from indexer.engine.client.dialect import Json
+from indexer.engine.store.addresses import Address
+from indexer.engine.store.digests import digest
 from indexer.tagging.options import Options
 from indexer.text.document import Document
 
-Json = dict[str, Any]
-
-
-def digest(*parts: object, length: int = 20) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:length]
-
-
-class Address(NamedTuple):
-    """A document's place. Tasks carry these, never text."""
-
-    index: str  # type: ignore[assignment]  # hides tuple.index
-    uuid: str
-    id: str
-    routing: str | None = None
-
-    @classmethod
-    def of_hit(cls, hit: Json, uuid: str) -> "Address":
-        return cls(hit["_index"], uuid, hit["_id"], hit.get("_routing"))
-
-    @property
-    def record_id(self) -> str:
-        return digest(self.uuid, self.id, self.routing, length=24)
-
-    def target(self, index: str | None = None) -> Json:
-        """As bulk and mget name a document."""
-        routing = {"routing": self.routing} if self.routing else {}
-        return {"_index": index or self.index, "_id": self.id, **routing}
-
 
 class FieldNames(NamedTuple):
+    """The three fields that we write in a document."""
+
     keyphrases: str = "keyphrases"
     facets: str = "keyword_facets"
     details: str = "kpindex"
 
 
 @dataclass(frozen=True)
+class Fingerprints:
+    """For each stage, a value that changes only when a setting that the stage reads does."""
+
+    analysis: str = ""
+    ranking: str = ""
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class AdmittedIndex:
+    """An index that we may write tags to, and what we have found out about it.
+
+    alias is the one that we write through; an index in a data stream can have none.
+    hides_details: its mapping would make the details' usual keys searchable.
+    refused_writes is the engine's count of them when the index was admitted.
+    """
+
+    name: str
+    alias: str | None
+    hides_details: bool = False
+    was_shrunk: bool = False
+    has_external_versions: bool = False
+    refused_writes: int = 0
+
+
+@dataclass(frozen=True)
+class Requests:
+    """What people have asked for. The watcher acts when one of these values changes."""
+
+    analysis: str
+    ranking: str
+    output: str
+    rebuild: str
+    selection: str
+    retry: int
+    audit: int = 0
+
+
+@dataclass(frozen=True)
 class Enrolment:
-    """source is an index, alias, pattern or data stream, and is also the enrolment's name."""
+    """The settings for one source: an index, alias, pattern or data stream, which also names it."""
 
     source: str
     fields: tuple[str, ...]
@@ -64,11 +78,16 @@ class Enrolment:
     settle: float = 0
     max_rate: float | None = None
     paused: bool = False
-    removing: bool = False
-    # Set by us.
+
+    # The rest is set by us. token tells this enrolment from an earlier one of the same source.
     token: str = ""
+    setting_up: bool = False
+    removing: bool = False
+    fingerprints: Fingerprints = field(default_factory=Fingerprints)
     own_models: tuple[str, ...] = ()
     prepared: tuple[str, ...] = ()
+    admitted: dict[str, AdmittedIndex] = field(default_factory=dict)  # by uuid
+    has_unlisted_indices: bool = False  # made by format 1, which knew them only by their aliases
     plain_ids: bool = True
     native_knn: bool = False
     snapshot: str | None = None
@@ -76,15 +95,11 @@ class Enrolment:
     rebuilds_asked: int = 0
     retags_asked: int = 0
     retries_asked: int = 0
+    audits_asked: int = 0
 
-    def to_json(self) -> Json:
-        return asdict(self) | {"names": list(self.names)}
-
-    @classmethod
-    def from_json(cls, stored: Json) -> "Enrolment":
-        typed: Json = {name: tuple(stored[name]) for name in ("fields", "own_models", "prepared")}
-        typed |= {"options": Options(**stored["options"]), "names": FieldNames(*stored["names"])}
-        return cls(**stored | typed)
+    @property
+    def is_active(self) -> bool:
+        return not (self.setting_up or self.removing)
 
     @property
     def destination(self) -> str:
@@ -94,31 +109,37 @@ class Enrolment:
     def filters(self) -> list[Json]:
         return [self.query] if self.query else []
 
-    @cached_property
-    def settings_digest(self) -> str:
-        read = self.fields, self.labels_field, self.scope_field
-        return digest(read, sorted(asdict(self.options).items()), sorted(self.models.items()))
+    @property
+    def read_fields(self) -> list[str]:
+        """All that tagging reads of a document."""
+        return [name for name in (*self.fields, self.labels_field, self.scope_field) if name]
+
+    @property
+    def requests(self) -> Requests:
+        return Requests(
+            analysis=digest(self.fingerprints.analysis, self.retags_asked),
+            ranking=digest(self.fingerprints.ranking, self.retags_asked),
+            output=digest(self.fingerprints.output, self.retags_asked),
+            rebuild=digest(self.rebuilds_asked, self.curation, self.facet_count),
+            selection=digest(self.query),
+            retry=self.retries_asked,
+            audit=self.audits_asked,
+        )
 
     @property
     def stamp(self) -> str:
         """Tags made under another stamp may be out of date."""
-        return f"{self.token}:{self.settings_digest}:{self.snapshot}"
+        return digest(self.token, self.fingerprints, self.snapshot)
 
     def document(self, id: str, source: Json) -> Document:
         return Document.from_record(id, source, self.fields, self.labels_field, self.scope_field)
 
     def fingerprint(self, document: Document) -> str:
+        """Two documents with the same fingerprint have the same analysis."""
         passages = [tuple(passage) for passage in document.passages]
-        return digest(self.settings_digest, passages, document.labels, document.scope)
+        return digest(self.fingerprints.analysis, passages, document.labels, document.scope)
 
-    def term_index(self, prefix: str) -> str:
-        """An alias, so that a late write cannot create the index again."""
-        return f"{prefix}-terms-{self.token}"
-
-    def write_alias(self, prefix: str, uuid: str) -> str:
-        """Goes with its index, so a write through it can neither revive nor reach a namesake."""
-        return f"{self.alias_family(prefix)}{self.token}-{digest(uuid, length=8)}"
-
-    def alias_family(self, prefix: str) -> str:
-        """Shared by all enrolments that write the same field."""
-        return f"{prefix}-write-{digest(self.names.keyphrases, length=6)}-"
+    def copy_target(self, address: Address, index: str | None = None) -> Json:
+        """Names a document's copy. Under an alias ids may repeat, so they take their index."""
+        id = address.id if self.plain_ids else f"{address.index}/{address.id}"
+        return address._replace(id=id).target(index or self.into)

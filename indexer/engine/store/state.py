@@ -1,167 +1,168 @@
-"""Our own indices: small versioned records, and immutable blobs in chunks."""
+"""The index of small records: enrolments, their progress and summaries, and the lease."""
 
-import base64
-import zlib
-from collections.abc import Callable, Collection
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from elasticsearch import BadRequestError, ConflictError, NotFoundError
+from elasticsearch import ApiError, ConflictError, NotFoundError
 
 import mappings
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Engine, Json
-from indexer.engine.store.enrolment import Enrolment, digest
-from indexer.errors import EngineError, FormatError, InputError
+from indexer.engine.store import upgrades
+from indexer.engine.store.blobs import Blobs
+from indexer.engine.store.digests import digest
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.fingerprints import with_fingerprints
+from indexer.engine.store.indices import create_index
+from indexer.engine.store.progress import Progress
+from indexer.engine.store.summary import Summary
+from indexer.engine.store.upgrades import STATE_VERSION
+from indexer.errors import InputError
+from indexer.formats import Format
 
-FORMAT = 1
-_CHUNK = 2 * 2**20
+Value = TypeVar("Value")
+# In place of a version: the record must not exist yet, or it may be in any state.
+NEW: Json = {"op_type": "create"}
+ANY: Json = {}
 _MOST_RECORDS = 10_000
+_UNAVAILABLE = 503
+_START_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Stored:
-    """version is what a conditional write needs."""
+class Kind(Generic[Value]):
+    """A kind of record. One that is listed by searching is refreshed when it is written."""
 
-    value: Json
+    name: str
+    format: Format[Value]
+    is_listed: bool = False
+
+
+ENROLMENT = Kind(
+    "enrolment", Format("the enrolment", STATE_VERSION, Enrolment, upgrades.ENROLMENT), True
+)
+PROGRESS = Kind("progress", Format("the progress", STATE_VERSION, Progress, upgrades.PROGRESS))
+SUMMARY = Kind("summary", Format("a summary", STATE_VERSION, Summary), True)
+
+
+@dataclass(frozen=True)
+class Stored(Generic[Value]):
+    """A record, and the version that a conditional write of it needs."""
+
+    value: Value
     version: Json
 
 
-def check_format(source: Json, what: str) -> Json:
-    if source.get("format") != FORMAT:
-        found = source.get("format")
-        raise FormatError(f"{what} has format {found}, newer than ours; upgrade keyphrase-indexer")
-    return source
-
-
-def create_index(engine: Engine, alias: str, definition: Json) -> None:
-    """Behind an alias, through which every write goes, so that none can create it again."""
-    if engine.client.indices.exists_alias(name=alias):
-        return
-    try:
-        aliases = {alias: {"is_hidden": True}}
-        usable: Json = definition | {"settings": engine.usable(definition["settings"])}
-        engine.client.indices.create(index=f"{alias}-v{FORMAT}", aliases=aliases, **usable)
-    except BadRequestError as error:
-        if error.error != "resource_already_exists_exception":
-            raise
-
-
-def delete_index(engine: Engine, alias: str) -> None:
-    engine.client.indices.delete(index=f"{alias}-v{FORMAT}", ignore_unavailable=True)
-
-
 class State:
+    """All that one installation keeps in the engine, bar the term records."""
+
     def __init__(self, engine: Engine) -> None:
-        self.engine, self._client = engine, engine.client
-        self.index, self.blob_index = f"{engine.prefix}-state", f"{engine.prefix}-blobs"
+        self.engine = engine
+        self.index = f"{engine.prefix}-state"
+        self.blobs = Blobs(engine)
 
     def create(self) -> None:
         create_index(self.engine, self.index, mappings.load("state"))
-        create_index(self.engine, self.blob_index, mappings.load("blobs"))
+        self.blobs.create()
 
-    def get(self, kind: str, name: str) -> Stored | None:
+    def get(self, kind: Kind[Value], name: str) -> Stored[Value] | None:
         try:
-            found = self._client.get(index=self.index, id=f"{kind}:{digest(name)}")
+            found = _once_started(
+                lambda: self.engine.client.get(index=self.index, id=_id(kind, name))
+            )
         except NotFoundError:
             return None
-        return Stored(
-            check_format(found["_source"], f"the stored {kind}")["value"], version_of(found)
-        )
+        return Stored(_value(kind, found), replies.version_of(found))
 
-    def put(self, kind: str, name: str, value: Json, version: Json, **indexed: object) -> Json:
+    def put(
+        self, kind: Kind[Value], name: str, value: Value, version: Json, **indexed: Any
+    ) -> Json:
         """version is a Stored's, NEW or ANY. Raises ConflictError if it no longer holds."""
-        written = self._client.index(
+        record = {"format": STATE_VERSION, "kind": kind.name, "value": kind.format.dump(value)}
+        written = self.engine.client.index(
             index=self.index,
-            id=f"{kind}:{digest(name)}",
-            document={"format": FORMAT, "kind": kind, "value": value, **indexed},
+            id=_id(kind, name),
+            document=record | indexed,
             require_alias=True,
-            refresh=kind in ("enrolment", "summary"),
+            refresh=kind.is_listed,
             **version,
         )
-        return version_of(written)
+        return replies.version_of(written)
 
-    def find(self, kind: str, size: int = _MOST_RECORDS, **equal: object) -> list[Json]:
+    def find(self, kind: Kind[Value], size: int = _MOST_RECORDS, **equal: object) -> list[Value]:
         """Latest generation first."""
-        filters = [{"term": {name: value}} for name, value in {"kind": kind, **equal}.items()]
+        filters = [{"term": {name: value}} for name, value in {"kind": kind.name, **equal}.items()]
         body = {
             "query": {"bool": {"filter": filters}},
             "size": size,
             "sort": {"generation": "desc"},
         }
-        reply = replies.search(self.engine, self.index, body, ignore_unavailable=True)
-        return [
-            check_format(hit["_source"], f"a stored {kind}")["value"] for hit in replies.hits(reply)
-        ]
-
-    def delete_where(self, index: str, query: Json) -> None:
-        self._client.indices.refresh(index=index)
-        reply = self._client.delete_by_query(
-            index=index, query=query, conflicts="proceed", refresh=True
+        reply = _once_started(
+            lambda: replies.search_latest(self.engine, self.index, body, ignore_unavailable=True)
         )
-        if failures := replies.complete(reply).get("failures"):
-            raise EngineError(replies.reason(failures[0].get("cause")))
+        return [_value(kind, hit) for hit in replies.hits(reply)]
 
     def enrolments(self) -> list[Enrolment]:
-        return sorted(map(Enrolment.from_json, self.find("enrolment")), key=lambda e: e.source)
+        return sorted(self.find(ENROLMENT), key=lambda enrolment: enrolment.source)
 
     def enrolment(self, source: str) -> Enrolment:
-        return Enrolment.from_json(self._enrolled(source).value)
+        return self._enrolled(source).value
 
     def change(self, source: str, edit: Callable[[Enrolment], Enrolment]) -> Enrolment:
-        """edit runs again if someone else wrote first."""
+        """Edit an enrolment. edit runs again if someone else wrote first."""
         while True:
             stored = self._enrolled(source)
-            changed = edit(Enrolment.from_json(stored.value))
+            changed = with_fingerprints(edit(stored.value), stored.value)
             try:
-                self.put(
-                    "enrolment", source, changed.to_json(), stored.version, owner=changed.token
-                )
-                return changed
+                self.put(ENROLMENT, source, changed, stored.version, owner=changed.token)
             except ConflictError:
                 continue
+            return changed
 
-    def _enrolled(self, source: str) -> Stored:
-        if stored := self.get("enrolment", source):
+    def progress(self, enrolment: Enrolment) -> Progress:
+        stored = self.get(PROGRESS, enrolment.token)
+        return stored.value if stored else Progress(enrolment.requests)
+
+    def summaries(self, enrolment: Enrolment, scope: str, size: int) -> list[Summary]:
+        """Latest first."""
+        return self.find(SUMMARY, size, owner=enrolment.token, scope=digest(scope))
+
+    def put_summary(self, enrolment: Enrolment, summary: Summary) -> None:
+        name = f"{enrolment.token}:{summary.generation}:{summary.scope}"
+        self.put(
+            SUMMARY,
+            name,
+            summary,
+            ANY,
+            owner=enrolment.token,
+            scope=digest(summary.scope),
+            generation=summary.generation,
+        )
+
+    def _enrolled(self, source: str) -> Stored[Enrolment]:
+        if stored := self.get(ENROLMENT, source):
             return stored
         raise InputError(f"{source} is not enrolled: run kpindex setup {source} --fields ...")
 
-    def put_blob(self, name: str, data: bytes, owner: str) -> str:
-        """The first chunk goes last, so a blob that can be opened is whole."""
-        packed = zlib.compress(data, 1)
-        starts = range(0, len(packed), _CHUNK)
-        chunks: list[list[Json]] = [
-            [
-                {"index": {"_index": self.blob_index, "_id": f"{name}:{number}"}},
-                {"format": FORMAT, "blob": name, "owner": owner, "chunks": len(starts)}
-                | {"data": base64.b64encode(packed[start : start + _CHUNK]).decode()},
-            ]
-            for number, start in enumerate(starts)
-        ]
-        for part in chunks[1:], chunks[:1]:
-            replies.raise_unless(replies.bulk(self.engine, part, require_alias=True))
-        return name
 
-    def has_blob(self, name: str) -> bool:
-        return bool(self._client.exists(index=self.blob_index, id=f"{name}:0"))
-
-    def blob(self, name: str) -> bytes:
-        def chunk(number: int) -> Json:
-            found = self._client.get(index=self.blob_index, id=f"{name}:{number}")
-            return check_format(found["_source"], name)
-
-        first = chunk(0)
-        parts = [first, *map(chunk, range(1, first["chunks"]))]
-        return zlib.decompress(b"".join(base64.b64decode(part["data"]) for part in parts))
-
-    def delete_blobs(self, owner: str, kept: Collection[str] = ()) -> None:
-        query = {"filter": {"term": {"owner": owner}}, "must_not": {"terms": {"blob": list(kept)}}}
-        self.delete_where(self.blob_index, {"bool": query})
+def _id(kind: Kind[Any], name: str) -> str:
+    return f"{kind.name}:{digest(name)}"
 
 
-NEW: Json = {"op_type": "create"}
-ANY: Json = {}
+def _value(kind: Kind[Value], hit: Any) -> Value:
+    source = hit["_source"]
+    return kind.format.load(source.get("value"), source.get("format"))
 
 
-def version_of(reply: Any) -> Json:
-    return {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]}
+def _once_started(read: Callable[[], Value]) -> Value:
+    """An index that another process has just created takes a moment to answer."""
+    deadline = time.monotonic() + _START_SECONDS
+    while True:
+        try:
+            return read()
+        except ApiError as error:
+            if error.status_code != _UNAVAILABLE or time.monotonic() > deadline:
+                raise
+        time.sleep(0.1)

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 
-from indexer import exact_json
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.statistics import Statistics
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Json
+from indexer.engine.store.blobs import Blobs
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.models import pinned_model
-from indexer.engine.store.records import TermIndex, decode_analysis, pool_of, term_text
-from indexer.engine.store.snapshot import Snapshot
+from indexer.engine.store.records import decode_analysis, pool_of, term_text
+from indexer.engine.store.rules import load_postprocessor
+from indexer.engine.store.snapshot import load_snapshot
 from indexer.engine.store.state import State
+from indexer.engine.store.term_index import TermIndex
 from indexer.tagging.neighbours.nearest import Query
-from indexer.tagging.options import Options
-from indexer.tagging.output.curation import Rule, rules_from_json
-from indexer.tagging.output.postprocessing import PostProcessor
 from indexer.tagging.pipeline import Pipeline, Wanted
 from indexer.tagging.results import TaggedDocument
 from indexer.text.document import Document
@@ -25,48 +24,36 @@ _MOST_NEIGHBOURS = 10_000
 _QUERIES_A_REQUEST = 32
 
 
-# Blobs never change, so they are cached by name.
-@lru_cache(8)
-def load_snapshot(state: State, name: str | None) -> Snapshot:
-    return Snapshot.from_bytes(state.blob(name)) if name else Snapshot()
-
-
-@lru_cache(12)
-def _load_statistics(state: State, name: str) -> Statistics:
-    return Statistics.from_bytes(state.blob(name))
-
-
-@lru_cache(8)
-def load_rules(state: State, name: str | None) -> tuple[Rule, ...]:
-    return rules_from_json(exact_json.loads(state.blob(name))) if name else ()
-
-
-@lru_cache(8)
-def load_postprocessor(state: State, curation: str | None, options: Options) -> PostProcessor:
-    return PostProcessor(options, load_rules(state, curation))
+@lru_cache(12)  # a blob never changes
+def _load_statistics(blobs: Blobs, name: str) -> Statistics:
+    return Statistics.from_bytes(blobs.get(name).data)
 
 
 class IndexCorpus:
-    """As of the enrolment's snapshot, or of a rebuild's draft."""
+    """An enrolment's statistics, neighbours and curation: as published, or in a rebuild's draft."""
 
     def __init__(self, state: State, enrolment: Enrolment, draft: str | None = None) -> None:
         self.state, self.engine, self.enrolment = state, state.engine, enrolment
         self.records = TermIndex(state.engine, enrolment)
-        self.snapshot = load_snapshot(state, draft or enrolment.snapshot)
-        self.postprocessor = load_postprocessor(state, self.snapshot.curation, enrolment.options)
+        self.snapshot = load_snapshot(state.blobs, draft or enrolment.snapshot)
+        rules = self.snapshot.curation
+        self.postprocessor = load_postprocessor(state.blobs, rules, enrolment.options)
 
     @cached_property
     def pipeline(self) -> Pipeline:
         pinned = self.enrolment.models.items()
-        models = {language: pinned_model(self.state, id) for language, id in pinned}
+        models = {language: pinned_model(self.state.blobs, id) for language, id in pinned}
         return Pipeline(self.enrolment.options, models)
 
     def rank(
         self, documents: Sequence[Document], analyses: Sequence[Analysis], explain: bool = False
     ) -> list[TaggedDocument]:
-        is_learned = self.enrolment.options.is_learned
         wanted = Wanted(
-            self.postprocessor.depth, explain, explain, is_learned, self.postprocessor.vocabulary
+            self.postprocessor.depth,
+            spans=explain,
+            evidence=explain,
+            acronyms=self.enrolment.options.is_learned,
+            vocabulary=self.postprocessor.vocabulary,
         )
         return self.pipeline.rank(documents, analyses, self, wanted)
 
@@ -74,13 +61,13 @@ class IndexCorpus:
         """As the workers would, with spans and evidence, and writing nothing."""
         results = self.rank(documents, self.pipeline.analyse(documents, addresses), explain=True)
         for document, result in zip(documents, results, strict=True):
-            labels = self.snapshot.scope(document.scope).labels
-            result.details = self.postprocessor.tags(result.details, result.language, labels)
+            forms = self.snapshot.scope(document.scope).display_forms
+            result.details = self.postprocessor.tags(result.details, result.language, forms)
         return results
 
     def statistics(self, language: str) -> Statistics:
         part = self.snapshot.languages.get(language)
-        return _load_statistics(self.state, part.statistics) if part else Statistics.count([])
+        return _load_statistics(self.state.blobs, part.statistics) if part else Statistics.count([])
 
     def pools(
         self, queries: Sequence[Query], size: int | None, labelled: bool
@@ -105,7 +92,7 @@ class IndexCorpus:
 
     def _searches(self, query: Query, size: int | None, labelled: bool) -> list[Json]:
         own = query.document
-        filters: list[Json] = [{"term": {"pool": pool_of(own.language, own.scope)}}]
+        filters: list[Json] = [{"term": {"pool": pool_of(own)}}]
         if labelled:
             filters.append({"term": {"labelled": True}})
         common: Json = {

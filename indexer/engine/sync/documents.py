@@ -1,128 +1,141 @@
-"""Bring documents' records and tags up to date. Doing it twice is harmless."""
+"""Sync documents: bring their records and tags up to date. Doing it twice is harmless."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Json
-from indexer.engine.source.safety import document_hazard
-from indexer.engine.store.enrolment import Address
+from indexer.engine.client.sizes import in_parts
+from indexer.engine.source.indices import user_indices
+from indexer.engine.source.mapping import contains
+from indexer.engine.source.safety import INTO, RENAME
+from indexer.engine.source.versions import is_external
+from indexer.engine.store.addresses import Sighting
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.jobs import Step
 from indexer.engine.store.records import Record
+from indexer.engine.store.tags import read_details
 from indexer.engine.sync.corpus import IndexCorpus
-from indexer.engine.sync.writing import Current, read_current, write_tags
-from indexer.errors import EngineError
-from indexer.text.document import Document
+from indexer.engine.sync.edits import edited_values
+from indexer.engine.sync.outcome import Outcome, OwnWrite
+from indexer.engine.sync.reading import Current, read_current
+from indexer.engine.sync.tag_values import TagValues, remembering, tag_values
+from indexer.engine.sync.targets import IndexTroubleError, open_target
+from indexer.engine.sync.writing import Change, Result, Written, write_copies, write_in_place
+from indexer.errors import EngineError, FormatError
 
-Stage = Literal["analyse", "score", "write"]
-GAVE_UP = "gave up: "
-_CONFLICT_ATTEMPTS = 3
-_DOCUMENTS_FAULT = (400, 413)
-# A document's size shows only once it is read, so each read is sized by the one before.
-_FIRST_READ, _CHARACTERS_A_READ = 16, 4_000_000
-_documents_a_read: dict[str, int] = {}
-
-
-@dataclass
-class Outcome:
-    """written lists our own writes as (index uuid, id, _seq_no), for the watcher to pass over."""
-
-    analysed: int = 0
-    ranked: int = 0
-    conflicts: int = 0
-    failures: int = 0
-    written: list[tuple[str, str, int]] = field(default_factory=list)
+_ATTEMPTS = 3
+_CHARACTERS_A_PART = 4_000_000
 
 
-@dataclass
+@dataclass(eq=False)
 class _Item:
+    """A document on its way through the steps. stored is its record as the engine has it."""
+
     current: Current
-    document: Document
+    stored: Record
     record: Record
-    stored: Record | None
+    change: Change | None = None
+    must_repeat: bool = False
+    lost_its_record: bool = False
 
 
-def reconcile(
-    corpus: IndexCorpus,
-    addresses: Sequence[Address],
-    up_to: Stage,
-    seen_at: Mapping[Address, int] | None = None,
+def sync(
+    corpus: IndexCorpus, sightings: Sequence[Sighting], up_to: Step, only_unchanged: bool = False
 ) -> Outcome:
-    """A document that changed after its _seq_no in seen_at is left until it comes up again."""
-    outcome, start, token = Outcome(), 0, corpus.enrolment.token
-    while part := addresses[start : start + _documents_a_read.get(token, _FIRST_READ)]:
-        _reconcile_part(corpus, part, up_to, seen_at or {}, outcome)
-        start += len(part)
+    """Do what is missing of analysing, scoring and writing.
+
+    With only_unchanged, a document that changed since its sighting is left until the next.
+    """
+    outcome = Outcome()
+    for _ in range(_ATTEMPTS):
+        found = read_current(corpus, sightings, outcome)
+        due = (current for current in found if _is_due(current, only_unchanged))
+        sightings, lost_a_record = [], False
+        for part in in_parts(due, _characters, _CHARACTERS_A_PART):
+            items = _sync_part(corpus, part, up_to, outcome)
+            sightings += [item.current.sighting for item in items if item.must_repeat]
+            lost_a_record |= any(item.lost_its_record for item in items)
+        if not sightings:
+            break
+    # A document that its writer keeps changing will be seen again. A record would not be.
+    if lost_a_record:
+        raise EngineError("other tasks keep writing the same term records")
     return outcome
 
 
-def _reconcile_part(
-    corpus: IndexCorpus,
-    addresses: Sequence[Address],
-    up_to: Stage,
-    seen_at: Mapping[Address, int],
-    outcome: Outcome,
-) -> None:
-    for _ in range(_CONFLICT_ATTEMPTS):
-        items = _read(corpus, addresses, seen_at)
-        if characters := sum(len(p.text) for item in items for p in item.document.passages):
-            _documents_a_read[corpus.enrolment.token] = (
-                1 + _CHARACTERS_A_READ * len(items) // characters
-            )
-        _analyse(corpus, items, outcome)
-        if up_to != "analyse":
-            _rank(corpus, items, outcome)
-        if up_to == "write":
-            for item in items:
-                hazard = document_hazard(item.current.found, corpus.enrolment)
-                item.record = replace(item.record, failure=hazard)
-        _store(corpus, items)
-        addresses = _write(corpus, items, outcome) if up_to == "write" else []
-        if not addresses:
-            break
+def document_failure(found: Json, enrolment: Enrolment) -> str | None:
+    """Why this document must be left alone. found has its versions, and our fields."""
+    name = enrolment.names.details
+    value = found.get("_source", {}).get(name)
+    try:
+        if value and not read_details(value):
+            return f"it holds a value in {name} that is not ours; {RENAME}"
+    except FormatError as error:
+        return str(error)
+    if not enrolment.into and is_external(found):
+        return f"its writer seems to use external versions, which an update would disturb; {INTO}"
+    return None
 
 
-def _seq_no(found: Json) -> int | None:
-    """None on an index that has sequence numbers disabled."""
-    seq_no = found.get("_seq_no", -1)
-    return seq_no if seq_no >= 0 else None
+def _is_due(current: Current, only_unchanged: bool) -> bool:
+    if current.record.gave_up and current.record.seq_no == current.seq_no:
+        return False
+    return not only_unchanged or current.sighting.seq_no in (None, current.seq_no)
 
 
-def _read(
-    corpus: IndexCorpus, addresses: Sequence[Address], seen_at: Mapping[Address, int]
+def _characters(current: Current) -> int:
+    return sum(len(passage.text) for passage in current.document.passages)
+
+
+def _sync_part(
+    corpus: IndexCorpus, part: list[Current], up_to: Step, outcome: Outcome
 ) -> list[_Item]:
-    enrolment, items = corpus.enrolment, []
-    existing = read_current(corpus.engine, enrolment, addresses)
-    for current, stored in zip(
-        existing, corpus.records.get([c.address for c in existing]), strict=True
-    ):
-        seq_no = _seq_no(current.found)
-        is_poison = (
-            stored and stored.seq_no == seq_no and (stored.failure or "").startswith(GAVE_UP)
-        )
-        if is_poison or seen_at.get(current.address, seq_no) != seq_no:
-            continue
-        document = enrolment.document(current.address.id, current.found["_source"])
-        fingerprint = enrolment.fingerprint(document)
-        is_same = stored and stored.fingerprint == fingerprint
-        record = stored if stored and is_same else Record(current.address, seq_no, fingerprint)
-        items.append(_Item(current, document, record, stored))
+    items = [_Item(current, current.record, _record_for(current)) for current in part]
+    _analyse(corpus, items, outcome)
+    if up_to != Step.ANALYSE:
+        _rank(corpus, items, outcome)
+    if up_to == Step.WRITE:
+        for item in items:
+            _choose_change(corpus, item)
+    # The record goes first, so that it knows every value that we may have written.
+    _store(corpus, items)
+    if up_to == Step.WRITE:
+        _write(corpus, [item for item in items if item.change and not item.must_repeat], outcome)
+        _store(corpus, [item for item in items if not item.lost_its_record])
+        new_failures = [item.record.failure and not item.current.record.failure for item in items]
+        outcome.failures += sum(map(bool, new_failures))
     return items
+
+
+def _record_for(current: Current) -> Record:
+    """The stored record if it is of this text; else a new one, which keeps the tags' history."""
+    old = current.record
+    if old.fingerprint == current.fingerprint and not old.gave_up:
+        return old
+    return Record(
+        current.address,
+        current.seq_no,
+        current.fingerprint,
+        current.document.scope,
+        written=old.written,
+        edits=old.edits,
+        version=old.version,
+    )
 
 
 def _analyse(corpus: IndexCorpus, items: list[_Item], outcome: Outcome) -> None:
     new = [item for item in items if not item.record.analysis]
-    is_costly = new and corpus.enrolment.options.wants_generator
-    done = (
-        corpus.records.analyses_like([item.record.fingerprint for item in new]) if is_costly else {}
-    )
-    fresh = {
-        item.record.fingerprint: item.document
-        for item in new
-        if item.record.fingerprint not in done
-    }
-    done.update(zip(fresh, corpus.pipeline.analyse(list(fresh.values()), list(fresh)), strict=True))
-    outcome.analysed += len(fresh)
+    if not new:
+        return
+    documents = {item.record.fingerprint: item.current.document for item in new}
+    is_costly = corpus.enrolment.options.wants_generator
+    done = corpus.records.analyses_like(list(documents)) if is_costly else {}
+    missing = [fingerprint for fingerprint in documents if fingerprint not in done]
+    analyses = corpus.pipeline.analyse([documents[key] for key in missing], missing)
+    done.update(zip(missing, analyses, strict=True))
+    outcome.analysed += len(missing)
     for item in new:
         analysis = replace(done[item.record.fingerprint], address=item.current.address.record_id)
         item.record = replace(item.record, analysis=analysis)
@@ -135,57 +148,98 @@ def _rank(corpus: IndexCorpus, items: list[_Item], outcome: Outcome) -> None:
         if (analysis := item.record.analysis)
         and item.record.ranked_with < corpus.snapshot.ranked_at(analysis.language)
     ]
-    results = corpus.rank([item.document for item, _ in due], [analysis for _, analysis in due])
+    if not due:
+        return
+    documents = [item.current.document for item, _ in due]
+    results = corpus.rank(documents, [analysis for _, analysis in due])
     outcome.ranked += len(due)
     for (item, _), ranked in zip(due, results, strict=True):
         item.record = replace(item.record, ranked=ranked, ranked_with=corpus.snapshot.generation)
 
 
+def _choose_change(corpus: IndexCorpus, item: _Item) -> None:
+    """Note people's edits, and give the item a change if its document's tags need one."""
+    enrolment, current = corpus.enrolment, item.current
+    names = enrolment.names
+    held = current.tag_fields(enrolment)
+    failure = document_failure(current.found, enrolment)
+    if not failure and current.copy:
+        failure = document_failure(current.copy, enrolment)
+    if failure:
+        item.record = replace(item.record, failure=failure)
+        return
+    details = read_details(held.get(names.details))
+    edits = edited_values(names, held, details, item.record)
+    if edits != item.record.edits:
+        item.record = replace(item.record, edits=edits)
+    values = tag_values(corpus, item.record, current.revision)
+    item.record = remembering(item.record, values, names)
+    item.change = _change(enrolment, current, values)
+    if not item.change:
+        item.record = replace(item.record, failure=None)
+
+
+def _change(enrolment: Enrolment, current: Current, values: TagValues) -> Change | None:
+    admitted = enrolment.admitted.get(current.address.uuid)
+    wanted = values.fields(enrolment.names, bool(admitted and admitted.hides_details))
+    held = current.tag_fields(enrolment)
+    # As an update merges objects, the details may hold more keys than we set.
+    differing = {
+        name: value for name, value in wanted.items() if not contains(held.get(name), value)
+    }
+    if not differing:
+        return None
+    if not enrolment.into:
+        return Change(current.address, current.revision, differing)
+    version = current.copy and replies.version_of(current.copy)
+    return Change(current.address, current.revision, wanted, copy_version=version)
+
+
 def _store(corpus: IndexCorpus, items: list[_Item]) -> None:
-    def summary(record: Record | None) -> object:
-        return record and (record.fingerprint, record.ranked_with, record.failure)
+    def outline(record: Record) -> object:
+        return record.fingerprint, record.ranked_with, record.failure, record.written, record.edits
 
-    changed = [item for item in items if summary(item.record) != summary(item.stored)]
-    for item in changed:
-        seq_no = None if item.record.seq_no is None else item.current.found["_seq_no"]
-        item.stored = item.record = replace(item.record, seq_no=seq_no)
-    corpus.records.put([item.record for item in changed])
-
-
-def _write(corpus: IndexCorpus, items: list[_Item], outcome: Outcome) -> list[Address]:
-    """Returns the documents that a user wrote to first."""
-    by_address = {item.current.address: item for item in items}
-    conflicts, trouble = [], None
-    safe = [(item.current, item.record) for item in items if not item.record.failure]
-    for current, result in write_tags(corpus, safe):
-        address, error = current.address, result.get("error")
-        if not error:
-            outcome.written.append((address.uuid, address.id, result.get("_seq_no", -1)))
-        elif result["status"] == 409:
-            conflicts.append(address)
-        elif result["status"] in _DOCUMENTS_FAULT and "closed" not in error["type"]:
-            item = by_address[address]
-            item.record = replace(
-                item.record, failure=f"the engine refused: {replies.reason(error)}"
-            )
-        elif error["type"] != "document_missing_exception":
-            trouble = error
-    _store(corpus, items)
-    if trouble:
-        raise EngineError(replies.reason(trouble))
-    outcome.conflicts += len(conflicts)
-    outcome.failures += sum(bool(item.record.failure) for item in items)
-    return conflicts
+    changed = [item for item in items if outline(item.record) != outline(item.stored)]
+    stored = corpus.records.put([item.record for item in changed])
+    for item, record in zip(changed, stored, strict=True):
+        if record:
+            item.stored = item.record = record
+        else:
+            item.must_repeat = item.lost_its_record = True
 
 
-def give_up(corpus: IndexCorpus, address: Address, reason: str) -> None:
-    """Record a document that keeps failing. It is tried again when it changes, or on request."""
-    (found,) = replies.get_many(corpus.engine, [address.target() | {"_source": False}])
-    if found:
-        failed = Record(address, _seq_no(found), failure=GAVE_UP + reason[:300])
-        corpus.records.put([failed])
+def _write(corpus: IndexCorpus, items: list[_Item], outcome: Outcome) -> None:
+    def uuid_of(item: _Item) -> str:
+        return item.current.address.uuid
+
+    for _, group in groupby(sorted(items, key=uuid_of), uuid_of):
+        waiting = {item.current.address: item for item in group}
+        try:
+            for written in _write_to_index(corpus, list(waiting.values())):
+                _take_in(waiting.pop(written.address), written, outcome)
+        except IndexTroubleError as trouble:
+            for item in waiting.values():
+                outcome.hold(item.current.sighting, str(trouble))
 
 
-def forgive(corpus: IndexCorpus, addresses: Sequence[Address]) -> None:
-    records = [record for record in corpus.records.get(addresses) if record]
-    corpus.records.put([replace(record, failure=None) for record in records])
+def _write_to_index(corpus: IndexCorpus, items: list[_Item]) -> Iterator[Written]:
+    engine, enrolment = corpus.engine, corpus.enrolment
+    address = items[0].current.address
+    target = open_target(engine, enrolment, address.uuid)
+    changes = [item.change for item in items if item.change]
+    if not enrolment.into:
+        return write_in_place(engine, target, changes)
+    sources = [index for index in user_indices(engine, address.index) if index.uuid == address.uuid]
+    if not sources:
+        raise IndexTroubleError("it was deleted or created again")
+    return write_copies(engine, enrolment, sources[0], target, changes)
+
+
+def _take_in(item: _Item, written: Written, outcome: Outcome) -> None:
+    if written.result is Result.CONFLICT:
+        outcome.conflicts += 1
+        item.must_repeat = True
+        return
+    if written.result is Result.WRITTEN:
+        outcome.written.append(OwnWrite(written.address.uuid, written.address.id, written.seq_no))
+    item.record = replace(item.record, failure=written.reason)

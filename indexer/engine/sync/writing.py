@@ -1,119 +1,182 @@
-"""The one place that writes tags: conditionally in the user's index, or into our copy."""
+"""The one place that changes documents: conditionally, in bounded parts, and in our fields only.
 
-import time
-from collections.abc import Sequence
+An update is the gentlest write, but it respells numbers. A document with such a number is indexed
+again whole instead, as it was sent, once we know that we have seen all of it.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Engine, Json
-from indexer.engine.source.safety import DOCUMENT_FORMAT, UserIndex, index_hazard, user_indices
-from indexer.engine.store.enrolment import Address, Enrolment
-from indexer.engine.store.records import Record
-from indexer.engine.store.state import version_of
-from indexer.engine.sync.corpus import IndexCorpus
+from indexer.engine.client.reading import read_whole, size_of
+from indexer.engine.client.sizes import in_parts
+from indexer.engine.source.by_query import by_query_problems
+from indexer.engine.source.indices import UserIndex
+from indexer.engine.source.numbers import survives_update
+from indexer.engine.source.safety import INTO, rewrite_danger, update_refusal
+from indexer.engine.store.addresses import Address
+from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.sync.reading import revision_of
+from indexer.engine.sync.targets import IndexTroubleError, Target
 from indexer.errors import EngineError
 
-_RECHECK_SECONDS = 10
-_checked: dict[tuple[str, str], tuple[float, UserIndex]] = {}
+_DROP_SCRIPT = "for (name in params.names) { ctx._source.remove(name) }"
+_BAD_REQUEST = 400
 
 
 @dataclass(frozen=True)
-class Current:
-    """A document as just read, and under --into our copy of it, read just before."""
+class Change:
+    """Set some of our fields, or drop some, if the document is still at this revision.
+
+    copy_version is for a write to our copy: None if there is no copy yet.
+    """
 
     address: Address
-    found: Json
-    copy: Json | None
+    revision: str
+    values: Json
+    dropped: tuple[str, ...] = ()
+    copy_version: Json | None = None
 
 
-def read_current(
-    engine: Engine, enrolment: Enrolment, addresses: Sequence[Address]
-) -> list[Current]:
-    """Those that still exist. In this order of reading, a copy can never go back in time."""
-    copies: list[Json | None] = [None] * len(addresses)
-    if enrolment.into:
-        copies = replies.get_many(engine, [copy_target(enrolment, a) for a in addresses])
-    found = replies.get_many(engine, [address.target() for address in addresses])
-    rows = zip(addresses, found, copies, strict=True)
-    return [Current(address, document, copy) for address, document, copy in rows if document]
+class Result(Enum):
+    """What became of one change."""
+
+    WRITTEN = auto()
+    CONFLICT = auto()  # someone else wrote or deleted it first
+    REFUSED = auto()  # for this document's sake
 
 
-def copy_target(enrolment: Enrolment, address: Address, index: str | None = None) -> Json:
-    """Ids are only unique within one index, so those from an alias take their index's name."""
-    id = address.id if enrolment.plain_ids else f"{address.index}/{address.id}"
-    return address._replace(id=id).target(index or enrolment.into)
+@dataclass(frozen=True)
+class Written:
+    """One change's result, with our write's _seq_no or the reason for refusing it."""
+
+    address: Address
+    result: Result
+    seq_no: int = -1
+    reason: str | None = None
 
 
-def copy_alias(engine: Engine, enrolment: Enrolment) -> str:
-    return enrolment.write_alias(engine.prefix, "copy")
+@dataclass(frozen=True)
+class _Operation:
+    """A change as the lines of a bulk request. size is the whole document's, which it will cost."""
+
+    address: Address
+    lines: list[Json]
+    size: int
+    is_whole: bool = False
 
 
-def tag_fields(corpus: IndexCorpus, record: Record) -> Json:
-    """Every key is always there, since an update merges objects; none holds a time."""
-    assert record.ranked and record.analysis
-    part, language = corpus.snapshot.scope(record.analysis.scope), record.ranked.language
-    tags = corpus.postprocessor.tags(record.ranked.details, language, part.labels)
-    details = {
-        "format": DOCUMENT_FORMAT,
-        "fingerprint": record.fingerprint,
-        "language": language,
-        "absent": [tag.text for tag in tags if not tag.present],
-        "cut": record.ranked.was_cut,
-    }
-    if corpus.enrolment.into:
-        details["copy_of"] = list(record.address)
-    values = [tag.text for tag in tags], [t.text for t in tags if t.text in part.facet_set], details
-    return dict(zip(corpus.enrolment.names, values, strict=True))
+def write_in_place(engine: Engine, target: Target, changes: Sequence[Change]) -> Iterator[Written]:
+    """Never an upsert. Raises IndexTroubleError, after the results so far."""
+    _yield_to_jobs(engine, target)
+    settled: list[Written] = []
+
+    def operations() -> Iterator[_Operation]:
+        for change, found in _unchanged(engine, target.index, target.name, changes, settled):
+            if operation := _in_place(target, change, found):
+                yield operation
+            else:
+                danger = rewrite_danger(target.index)
+                reason = f"an update would respell a number, and indexing it {danger}; {INTO}"
+                settled.append(Written(change.address, Result.REFUSED, reason=reason))
+
+    for part in in_parts(operations(), lambda operation: operation.size):
+        if any(operation.is_whole for operation in part):
+            _require_updates(engine, target)
+        _yield_to_jobs(engine, target)
+        # A job that starts later must not find an old version of a document that we wrote.
+        yield from _send(engine, target, part, refresh=target.index.refresh_seconds <= 1)
+    yield from settled
 
 
-def write_tags(
-    corpus: IndexCorpus, tagged: Sequence[tuple[Current, Record]]
-) -> list[tuple[Current, Json]]:
-    """The bulk result for each document whose tags differed. Never an upsert."""
-    engine, enrolment = corpus.engine, corpus.enrolment
-    changed, operations = [], []
-    indices: dict[str, str] = {}
-    for current, record in tagged:
-        source, address, fields = (
-            current.found["_source"],
-            current.address,
-            tag_fields(corpus, record),
-        )
-        if enrolment.into:
-            if current.copy and current.copy["_source"] == source | fields:
-                continue
-            target = copy_target(enrolment, address, copy_alias(engine, enrolment))
-            action = (
-                {"index": target | version_of(current.copy)} if current.copy else {"create": target}
+def write_copies(
+    engine: Engine, enrolment: Enrolment, source: UserIndex, copy: Target, changes: Sequence[Change]
+) -> Iterator[Written]:
+    """Each document of source, whole and with the changes' values, into our copy."""
+    settled: list[Written] = []
+
+    def operations() -> Iterator[_Operation]:
+        for change, found in _unchanged(engine, source, source.name, changes, settled):
+            place = enrolment.copy_target(change.address, copy.name) | {"require_alias": True}
+            version = change.copy_version
+            action = {"index": place | version} if version else {"create": place}
+            found["_source"].pop("_inference_fields", None)  # the copy has no semantic_text
+            yield _Operation(
+                change.address, [action, found["_source"] | change.values], size_of(found)
             )
-            operations.append(
-                [
-                    {name: body | {"require_alias": True} for name, body in action.items()},
-                    source | fields,
-                ]
-            )
-        elif any(source.get(name) != value for name, value in fields.items()):
-            if address.uuid not in indices:
-                indices[address.uuid] = writable_name(engine, enrolment, address)
-            target = address.target(indices[address.uuid]) | version_of(current.found)
-            target["require_alias"] = target["_index"] != address.index
-            operations.append([{"update": target}, {"doc": fields}])
+
+    for part in in_parts(operations(), lambda operation: operation.size):
+        yield from _send(engine, copy, part)
+    yield from settled
+
+
+def _unchanged(
+    engine: Engine, index: UserIndex, name: str, changes: Sequence[Change], others: list[Written]
+) -> Iterator[tuple[Change, Json]]:
+    """Each whole document that is still at its change's revision; the rest are added to others."""
+    targets = [change.address.target(name) for change in changes]
+    documents = read_whole(engine, targets, index.has_vectors)
+    for change, found in zip(changes, documents, strict=True):
+        if "error" in found:
+            raise IndexTroubleError(replies.reason(found["error"]))
+        if found["found"] and revision_of(found) == change.revision:
+            yield change, found
         else:
-            continue
-        changed.append(current)
-    return list(zip(changed, replies.bulk(engine, operations), strict=True))
+            others.append(Written(change.address, Result.CONFLICT))
 
 
-def writable_name(engine: Engine, enrolment: Enrolment, address: Address) -> str:
-    """Check the index again. One in a data stream can have no alias, so it is checked each time."""
-    checked_at, index = _checked.get((enrolment.token, address.uuid), (0, None))
-    if not index or index.in_data_stream or time.monotonic() - checked_at > _RECHECK_SECONDS:
-        index = next(
-            (i for i in user_indices(engine, address.index) if i.uuid == address.uuid), None
-        )
-        if not index:
-            raise EngineError(f"{address.index} was deleted or created again")
-        if hazard := index_hazard(index, enrolment, engine.prefix):
-            raise EngineError(hazard)
-        _checked[enrolment.token, address.uuid] = time.monotonic(), index
-    return index.name if index.in_data_stream else enrolment.write_alias(engine.prefix, index.uuid)
+def _in_place(target: Target, change: Change, found: Json) -> _Operation | None:
+    """None if no kind of write would leave the rest of the document as it is."""
+    place = change.address.target(target.name) | replies.version_of(found)
+    place["require_alias"] = target.is_alias
+    source, size = found["_source"], size_of(found)
+    can_update = survives_update(source)
+    if can_update and not change.dropped:
+        return _Operation(change.address, [{"update": place}, {"doc": change.values}], size)
+    if not rewrite_danger(target.index):
+        kept = {name: value for name, value in source.items() if name not in change.dropped}
+        return _Operation(change.address, [{"index": place}, kept | change.values], size, True)
+    if not can_update:
+        return None
+    # An update can drop a field only by a script, and those are refused beside semantic_text.
+    body: Json = {"script": {"source": _DROP_SCRIPT, "params": {"names": change.dropped}}}
+    if target.index.has_semantic_text:
+        body = {"doc": dict.fromkeys(change.dropped)}
+    return _Operation(change.address, [{"update": place}, body], size)
+
+
+def _send(
+    engine: Engine, target: Target, part: Sequence[_Operation], refresh: bool = False
+) -> Iterator[Written]:
+    lines = [operation.lines for operation in part]
+    results = replies.bulk(engine, lines, pipeline="_none", refresh=refresh)
+    if any(result["status"] == _BAD_REQUEST for result in results):
+        _require_updates(engine, target)  # or else the documents are not to blame
+    trouble = None
+    for operation, result in zip(part, results, strict=True):
+        address, error = operation.address, result.get("error")
+        is_deleted = replies.error_type(error) == "document_missing_exception"
+        if not error:
+            yield Written(address, Result.WRITTEN, result.get("_seq_no", -1))
+        elif result["status"] == replies.CONFLICT or is_deleted:
+            yield Written(address, Result.CONFLICT)
+        elif result["status"] in (_BAD_REQUEST, replies.TOO_LARGE):
+            yield Written(address, Result.REFUSED, reason=f"refused: {replies.reason(error)}")
+        else:
+            trouble = result
+    if trouble:
+        is_blocked = replies.error_type(trouble["error"]) == "cluster_block_exception"
+        is_overload = trouble["status"] == replies.TOO_MANY_REQUESTS and not is_blocked
+        raise (EngineError if is_overload else IndexTroubleError)(replies.reason(trouble["error"]))
+
+
+def _require_updates(engine: Engine, target: Target) -> None:
+    if refusal := update_refusal(engine, target.name, target.is_alias):
+        raise IndexTroubleError(refusal)
+
+
+def _yield_to_jobs(engine: Engine, target: Target) -> None:
+    for problem in by_query_problems(engine, [target.index]).values():
+        raise IndexTroubleError(problem.message)

@@ -8,16 +8,20 @@ import urllib.request
 from pathlib import Path
 
 import psutil
+import pytest
 import redis
 
-from benchmarks import faults, synthetic
+from benchmarks import fault_run, synthetic
 from indexer.demo.servers import free_port
 
 
+@pytest.mark.servers
 def test_nothing_is_lost_under_any_fault():
-    report = faults.run(operations=1500, documents=200, rate=30)
+    report = fault_run.run(operations=1500, documents=200, rate=30)
     assert report["caught up"]
     assert (report["harmed"], report["stale"], report["failed"], report["crashes"]) == (0, 0, 0, [])
+    assert (report["unfinished by-query jobs"], report["backups touched"]) == (0, 0)
+    assert "by us" not in report["refused user writes"]
 
 
 def test_documents_that_crash_or_stall_are_isolated_and_can_be_retried(
@@ -31,7 +35,7 @@ def test_documents_that_crash_or_stall_are_isolated_and_can_be_retried(
         ids = ["crash", "a", "b", "stall"]
         index = system.enrol(system.create({id: synthetic.english(n) for n, id in enumerate(ids)}))
         status = system.status(index)
-        reasons = {failure["id"]: failure["reason"] for failure in status.failures}
+        reasons = {failure.id: failure.reason for failure in status.failures}
         assert status.tagged == 2
         assert "WorkerLost" in reasons["crash"]
         assert "TimeLimit" in reasons["stall"]
@@ -39,6 +43,23 @@ def test_documents_that_crash_or_stall_are_isolated_and_can_be_retried(
         system.run("retag", index, "--failed")
         system.wait(index)
         assert (system.status(index).tagged, system.status(index).failed) == (4, 0)
+
+
+@pytest.mark.parametrize("fault", ["raises", "dies"])
+def test_a_broken_worker_condemns_no_document(installation, monkeypatch, tmp_path, fault):
+    (switch := tmp_path / "on").write_text(fault)
+    monkeypatch.setenv("POISON_IS_ON", str(switch))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    with installation(["--include=poison"]) as system:
+        index = system.create(2)
+        system.run("setup", index, "--method", "fast")
+        system.eventually(lambda: "a worker" in system.problems(index))
+        system.run("status", index, "--wait", 3, status=1)
+        assert ("the model will not load" in system.problems(index)) == (fault == "raises")
+        assert (system.status(index).failed, system.status(index).state) == (0, "waiting")
+        switch.unlink()
+        system.run("status", index, "--wait", 100)
+        assert system.status(index).tagged == 2
 
 
 def test_queues_stay_bounded_and_hold_no_text(installation, monkeypatch):
@@ -84,7 +105,12 @@ def test_run_serves_metrics_hides_secrets_and_stops_cleanly(installation):
                 os.kill(running.pid, signal.SIGTERM)
             log = running.stderr.read()
         assert f'kpindex_written_total{{index="{index}"}} 10.0' in metrics
-        assert "kpindex_lag_writes" in metrics
+        for name, value in {
+            "tagged_documents": 10,
+            "pending_documents": 0,
+            "lag_writes": 0,
+        }.items():
+            assert f'kpindex_{name}{{index="{index}"}} {value}.0' in metrics
         password = system.connection.broker.split(":")[2].partition("@")[0]
         assert password not in log + arguments
         assert "job done" in [json.loads(line)["message"] for line in log.splitlines()[1:]]

@@ -3,15 +3,22 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from benchmarks import synthetic
 
+pytestmark = pytest.mark.servers
 DEMO = [sys.executable, "-m", "indexer.cli", "demo"]
 
 
 def run_demo(arguments, until, then):
     with subprocess.Popen(
-        [*DEMO, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        [*DEMO, *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # As on a terminal: a shell's background job ignores SIGINT, and passes that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as demo:
         assert any(until in line for line in demo.stderr)
         children = psutil.Process(demo.pid).children(recursive=True)

@@ -4,70 +4,22 @@ import inspect
 import json
 import re
 import ssl
-import threading
-from contextlib import contextmanager
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import trustme
-import urllib3
 from elasticsearch import Elasticsearch, SSLError, dsl
 
 from benchmarks import synthetic
-from indexer.engine.client import replies
 from indexer.engine.client.dialect import Engine, connect
-from indexer.engine.source.safety import UserIndex, index_hazard
-from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.client.reading import read_whole
+from indexer.engine.client.transport import trusting
+from indexer.engine.source.indices import View
 from indexer.engine.sync.corpus import like_terms
 from indexer.errors import EngineError
 from indexer.training.generator import WIDTH
-from tests.engine.conftest import System
-
-
-@contextmanager
-def proxy(servers, answer, tls=None):
-    """answer(path, body) gives (status, reply) in the engine's place, or None."""
-    upstream, seen = urllib3.PoolManager(ca_certs=servers.ca_cert), []
-
-    class Handler(BaseHTTPRequestHandler):
-        def respond(self):
-            body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            seen.append(self.headers)
-            if canned := answer(self.path, body):
-                status, data = canned[0], json.dumps(canned[1]).encode()
-            else:
-                headers = {k: v for k, v in self.headers.items() if k.lower() != "host"}
-                real = upstream.request(
-                    self.command, servers.url + self.path, body=body or None, headers=headers
-                )
-                status, data = real.status, real.data
-            self.send_response(status)
-            self.send_header("content-type", "application/json")
-            self.send_header("x-elastic-product", "Elasticsearch")
-            self.end_headers()
-            self.wfile.write(data)
-
-        do_GET = do_POST = do_PUT = do_HEAD = do_DELETE = respond
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield (
-                replace(servers, url=f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}"),
-                seen,
-            )
-        finally:
-            server.shutdown()
-
-
-def elasticsearch(version, reply=None):
-    return lambda path, _: (200, {"version": {"number": version}}) if path == "/" else reply
+from tests.proxy import elasticsearch, proxy
+from tests.system import System
 
 
 @pytest.mark.parametrize(
@@ -75,12 +27,12 @@ def elasticsearch(version, reply=None):
 )
 def test_media_types_and_credentials(servers, version, media_type):
     with proxy(servers, elasticsearch(version, (200, {"count": 1}))) as (connection, seen):
-        assert replies.count(connect(replace(connection, api_key="a2V5")), "any") == 1
-        assert seen[-1]["accept"].endswith(media_type)
-        assert seen[-1]["content-type"].endswith(media_type)
-        assert seen[-1]["authorization"] == "ApiKey a2V5"
+        assert View(connect(replace(connection, api_key="a2V5")), ["any"], []).count() == 1
+        assert seen[-1].headers["accept"].endswith(media_type)
+        assert seen[-1].headers["content-type"].endswith(media_type)
+        assert seen[-1].headers["authorization"] == "ApiKey a2V5"
         connect(replace(connection, api_key=None, password="pw"))
-        assert seen[-1]["authorization"] == "Basic ZWxhc3RpYzpwdw=="
+        assert seen[-1].headers["authorization"] == "Basic ZWxhc3RpYzpwdw=="
 
 
 def test_an_old_server_is_refused(servers):
@@ -104,12 +56,24 @@ def test_tls_is_verified(servers, tmp_path):
         )
 
 
-def test_missing_privileges_are_named(servers):
-    reply = 200, {"has_all_requested": False, "index": {"docs": {"read": True, "index": False}}}
-    with proxy(servers, elasticsearch("9.5.2", reply)) as (connection, _):
-        assert connect(connection).missing_privileges({"docs": ["read", "index"]}) == [
-            "index on docs"
-        ]
+def test_a_ca_without_key_usage_is_accepted_where_python_is_strict(tmp_path, monkeypatch):
+    trustme.CA().cert_pem.write_to_path(tmp_path / "ca.pem")
+    create = ssl.create_default_context
+
+    def as_from_python_3_13(**given):
+        context = create(**given)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_from_python_3_13)
+    context = trusting(str(tmp_path / "ca.pem"))
+    assert not context.verify_flags & ssl.VERIFY_X509_STRICT
+    assert (context.verify_mode, context.check_hostname) == (ssl.CERT_REQUIRED, True)
+
+
+def test_a_key_that_may_not_ask_for_the_version_still_connects(servers):
+    with proxy(servers, lambda *_: (403, {"error": "unauthorised"})) as (connection, _):
+        assert connect(connection).product == "elasticsearch"
 
 
 def test_errors_show_no_secret(servers, kpindex):
@@ -223,15 +187,8 @@ def test_every_search_fits_the_official_client(installation, servers):
         assert_known({"aggs": body.get("aggs", {})}, dsl.aggs.Agg)
 
 
-def test_serverless_gets_no_shard_settings(servers):
-    info = 200, {"version": {"number": "8.11.0", "build_flavor": "serverless"}}
-    with proxy(servers, lambda *_: info) as (connection, _):
-        settings = {"hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1"}
-        assert connect(connection).usable(settings) == {"hidden": True}
-
-
 def test_knn_requests_fit_the_official_client():
-    engine = Engine(None, "elasticsearch", "kpindex")
+    engine = Engine(None, None, "elasticsearch", "kpindex")
     filters = [{"term": {"pool": "p"}}]
     ours = engine.nearest("dense", [1, -2], 5, filters)
     knn = ours["knn"]
@@ -246,15 +203,12 @@ def test_knn_requests_fit_the_official_client():
     assert dsl.Q(like_terms("a b")).to_dict() == like_terms("a b")
 
 
-@pytest.mark.parametrize(
-    "setting",
-    [
-        {"index.disable_sequence_numbers": "true"},
-        {"index.mapping.source.mode": "SYNTHETIC"},
-        {"index.mode": "time_series"},
-    ],
-)
-def test_settings_that_only_elasticsearch_has(setting):
-    index, enrolment = UserIndex("docs", setting, {}, {}, False), Enrolment("docs", ("body",))
-    assert "--into" in index_hazard(index, enrolment, "kpindex")
-    assert index_hazard(index, replace(enrolment, into="copy"), "kpindex") is None
+def test_vectors_are_asked_for_where_a_multi_get_leaves_them_out(servers):
+    document = {"found": True, "_source": {"vector": [0.5]}}
+    with proxy(servers, elasticsearch("9.5.2", (200, document))) as (connection, seen):
+        engine = connect(connection)
+        assert [*read_whole(engine, [{"_index": "docs", "_id": "1"}], has_vectors=True)] == [
+            document
+        ]
+        assert seen[-1].path == "/docs/_doc/1?_source_exclude_vectors=false"
+        assert engine.latest_copy(2) == "_shards:2"

@@ -3,6 +3,7 @@
 import itertools
 import os
 import secrets
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -12,16 +13,24 @@ from click.testing import CliRunner
 from elasticsearch import helpers
 
 from benchmarks import synthetic
+from benchmarks.cluster import Snapshots
+from indexer import exact_json
 from indexer.cli.main import kpindex
 from indexer.connection import Connection
 from indexer.demo.servers import private_engine, private_redis
-from indexer.engine.admin.status import read_status, wait_until_tagged
+from indexer.engine.admin.status import read_status
+from indexer.engine.admin.waiting import wait_until_tagged
 from indexer.engine.client.dialect import connect
-from indexer.engine.store.records import TermIndex
+from indexer.engine.source.indices import user_indices
+from indexer.engine.store.addresses import Address
 from indexer.engine.store.state import State
+from indexer.engine.store.term_index import TermIndex
+from indexer.engine.sync.corpus import IndexCorpus
 from indexer.supervision import WATCHER, started, worker_command
 
 OURS = ("keyphrases", "keyword_facets", "kpindex")
+TEXT = synthetic.english(1)
+REEFS = {"title": "Coral bleaching", "body": "Coral bleaching follows marine heatwaves."}
 
 
 class System:
@@ -49,7 +58,7 @@ class System:
         ]
         helpers.bulk(self.client, actions, refresh=True)
 
-    def run(self, *arguments, input=None):
+    def run(self, *arguments, input=None, status=0):
         """In this process, to save start-up time; errors are raised."""
         result = CliRunner().invoke(
             kpindex,
@@ -57,8 +66,9 @@ class System:
             input=input,
             env=self.connection.environment(),
             catch_exceptions=False,
+            standalone_mode=False,
         )
-        assert result.exit_code == 0, result.output
+        assert (result.return_value or 0) == status, result.output
         return result
 
     def enrol(self, index, *flags, method="fast"):
@@ -66,8 +76,41 @@ class System:
         self.wait(index)
         return index
 
-    def wait(self, index):
-        assert wait_until_tagged(self.state, index, 150), self.status(index)
+    def wait(self, index, **how):
+        assert wait_until_tagged(self.state, index, 150, **how), self.status(index)
+
+    def problems(self, index):
+        return "\n".join(self.status(index).problems)
+
+    def source(self, index, id):
+        """As it is now, with its numbers as they are spelled."""
+        return self.state.engine.verbatim.get(index=index, id=id)["_source"]
+
+    def spelled(self, index, id):
+        """The JSON of what is theirs in a document."""
+        source = self.source(index, id)
+        return exact_json.dumps({k: v for k, v in source.items() if k not in OURS}).decode()
+
+    def definition(self, index):
+        return self.client.indices.get(index=index).body
+
+    def hits(self, index, query):
+        self.client.indices.refresh(index=index)
+        return self.client.count(index=index, query=query)["count"]
+
+    def block(self, index, is_blocked=True):
+        settings = {"index.blocks.write": is_blocked or None}
+        self.client.indices.put_settings(index=index, settings=settings)
+
+    def address(self, index, id):
+        return Address(index, user_indices(self.state.engine, index)[0].uuid, id)
+
+    def corpus(self, index):
+        return IndexCorpus(self.state, self.state.enrolment(index))
+
+    def our_indices(self):
+        pattern = f"{self.connection.prefix}-*"
+        return sorted(self.client.indices.get(index=pattern, expand_wildcards="all"))
 
     def status(self, index):
         return read_status(self.state, index)
@@ -90,7 +133,7 @@ class System:
     def records(self, index):
         records = TermIndex(self.state.engine, self.state.enrolment(index))
         records.refresh()
-        return sorted(record["address"][2] for record in records.scan([], ["address"]))
+        return sorted(record.address.id for record in records.scan([]))
 
     @staticmethod
     def eventually(condition, seconds=90):
@@ -110,14 +153,28 @@ class System:
         prefix = self.connection.prefix
         self.client.options(ignore_status=404).indices.delete_data_stream(name=f"user-{prefix}-*")
         pattern = f"user-{prefix}-*,{prefix}-*"
-        for name in self.client.indices.get_alias(index=pattern, expand_wildcards="all"):
+        for name in self.client.indices.get(index=pattern, expand_wildcards="all"):
             self.client.indices.delete(index=name)
 
 
-@pytest.fixture(scope="package")
-def servers():
+@pytest.fixture(scope="session")
+def snapshot_folder():
+    """Where the engine may keep snapshots; None if it is someone else's that names none."""
+    if os.environ.get("KPINDEX_TEST_URL"):
+        yield os.environ.get("KPINDEX_TEST_SNAPSHOTS")
+        return
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        os.chmod(folder, 0o777)  # the engine may run as another user
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def servers(snapshot_folder):
     with ExitStack() as stack:
-        url = os.environ.get("KPINDEX_TEST_URL") or stack.enter_context(private_engine()).url
+        url = os.environ.get("KPINDEX_TEST_URL")
+        url = (
+            url or stack.enter_context(private_engine(settings={"path.repo": snapshot_folder})).url
+        )
         given = {
             name: os.environ.get(f"KPINDEX_TEST_{name.upper()}")
             for name in ("api_key", "password", "ca_cert")
@@ -125,13 +182,13 @@ def servers():
         yield Connection(url, stack.enter_context(private_redis()).url, **given)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def installation(servers, tmp_path_factory):
     """Makes a system with indices and queues of its own."""
 
     @contextmanager
-    def make(worker_flags=(), watcher=True, workers=True, via=None):
-        connection = replace(servers, prefix=f"t{secrets.token_hex(3)}")
+    def make(worker_flags=(), watcher=True, workers=True, via=None, **settings):
+        connection = replace(servers, **{"prefix": f"t{secrets.token_hex(3)}", **settings})
         system = System(connection)
         system.log = tmp_path_factory.mktemp("logs") / "log"
         commands = [WATCHER] * watcher + [[*worker_command(connection, 2), *worker_flags]] * workers
@@ -147,7 +204,7 @@ def installation(servers, tmp_path_factory):
     return make
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def shared_system(installation):
     with installation() as system:
         yield system
@@ -160,7 +217,23 @@ def system(shared_system):
     shared_system.forget(kept)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture
+def unattended(installation):
+    """A system with no watcher and no worker."""
+    with installation(watcher=False, workers=False) as system:
+        yield system
+
+
+@pytest.fixture
+def snapshots(system, snapshot_folder):
+    if not snapshot_folder:
+        pytest.skip("KPINDEX_TEST_SNAPSHOTS does not name a folder in the engine's path.repo")
+    snapshots = Snapshots(system.client, f"{snapshot_folder}/{system.name()}")
+    yield snapshots
+    snapshots.close()
+
+
+@pytest.fixture(scope="session")
 def library(shared_system):
     """A mixed-language index, tagged by the full method, for the tests that mostly read."""
     documents = {str(n): synthetic.english(n) for n in range(120)}
