@@ -54,15 +54,18 @@ def _json_lines(results: list["TaggedDocument"]) -> str:
 @shared.engine_options
 def tag(**given: Any) -> None:
     """Tag files, with no server. Prints a line of JSON for each document."""
+    from indexer.files.limits import within_memory
+
     tagger, documents = _tagger(given), shared.documents_of(given)
     if not documents:
         shared.say("There are no documents to tag.")
     for document in documents:
         if document.was_cut:
             shared.say(f"{document.id}: only its first two million characters are read")
-    for lines in tagger.stream(documents, _json_lines):
-        sys.stdout.write(lines)
-        sys.stdout.flush()
+    with within_memory("these documents"):
+        for lines in tagger.stream(documents, _json_lines):
+            sys.stdout.write(lines)
+            sys.stdout.flush()
 
 
 @click.command()
@@ -84,6 +87,8 @@ def keywords(count: int, as_json: bool, as_csv: bool, **given: Any) -> None:
         if not found:
             shared.say("No keywords are published yet: see kpindex status.")
     else:
+        from indexer.files.limits import within_memory
+
         documents = shared.documents_of(given)
         if given["scope"] is not None:
             documents = [document for document in documents if document.scope == given["scope"]]
@@ -91,7 +96,8 @@ def keywords(count: int, as_json: bool, as_csv: bool, **given: Any) -> None:
             raise click.UsageError(
                 "keywords are kept apart by --scope-field: name one with --scope"
             )
-        found = _tagger(given).keywords(documents, count)
+        with within_memory("these documents"):
+            found = _tagger(given).keywords(documents, count)
     rows = [[k.keyword, round(k.score, 3), k.documents, k.language] for k in found]
     header = ["keyword", "score", "documents", "language"]
     if as_json:

@@ -10,9 +10,15 @@ from contextlib import ExitStack
 from typing import Any
 
 from indexer.errors import InputError
+from indexer.files.limits import LONGEST_LINE, MEGABYTE, join_within
 
 STANDARD_INPUT = "-"
-LONGEST_LINE = 256 * 2**20
+
+
+def _whole_line(piece: str, text: io.TextIOWrapper) -> Iterator[str]:
+    yield piece
+    while len(piece) == MEGABYTE and piece[-1] not in "\r\n":
+        yield (piece := text.readline(MEGABYTE))
 
 
 def read_lines(path: str, encoding: str | None = None) -> Iterator[str]:
@@ -27,9 +33,10 @@ def read_lines(path: str, encoding: str | None = None) -> Iterator[str]:
             text = io.TextIOWrapper(
                 stream, encoding or json.detect_encoding(stream.peek(4)), newline=""
             )
-            while line := text.readline(LONGEST_LINE):
-                if len(line) == LONGEST_LINE:
-                    raise InputError(f"{path}: a line is over 256 MB; save it as JSON Lines")
+            while line := text.readline(MEGABYTE):
+                if len(line) == MEGABYTE:
+                    refusal = InputError(f"{path}: a line is over 256 MB; save it as JSON Lines")
+                    line = join_within(_whole_line(line, text), LONGEST_LINE, refusal)
                 if "\0" in line:
                     raise InputError(f"{path} is not text; export it as CSV, JSON or plain text")
                 yield line

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from indexer.errors import InputError
+from indexer.files.limits import first_few, whole_text, within_memory
 from indexer.files.objects import read_objects
 from indexer.files.opening import STANDARD_INPUT, read_lines
 from indexer.files.tables import LINES_ABOVE_HEADER, find_header, plain_name, read_table
-from indexer.text.document import Document, scalar_text, values_at
+from indexer.text.document import MAX_CHARACTERS, Document, scalar_text, values_at
 from indexer.text.titles import find_title
 
 DEFAULT_FIELDS = ("title", "body")
@@ -46,10 +47,11 @@ class Layout:
 def read_documents(paths: Sequence[str], layout: Layout) -> list[Document]:
     """A document without an id gets its number, from 1."""
     fields = layout.fields, layout.labels, layout.scope_field
-    documents = [
-        Document.from_record(layout.id_of(record) or str(number), record, *fields)
-        for number, record in enumerate(read_records(paths, layout), 1)
-    ]
+    with within_memory("these documents"):
+        documents = [
+            Document.from_record(layout.id_of(record) or str(number), record, *fields)
+            for number, record in enumerate(read_records(paths, layout, may_cut=True), 1)
+        ]
     if layout.labels and documents and not any(document.labels for document in documents):
         raise InputError(f"no document has keywords in {layout.labels!r}; check --labels")
     if layout.scope_field and documents and not any(document.scope for document in documents):
@@ -57,10 +59,19 @@ def read_documents(paths: Sequence[str], layout: Layout) -> list[Document]:
     return documents
 
 
-def read_records(paths: Sequence[str], layout: Layout) -> Iterator[dict[str, Any]]:
+def read_records(
+    paths: Sequence[str], layout: Layout, may_cut: bool = False
+) -> Iterator[dict[str, Any]]:
+    """With may_cut, a text file is read only until it is longer than a document can be."""
+    with within_memory("these documents"):
+        for path, name in _files(paths):
+            yield from _read_file(path, name, layout, may_cut)
+
+
+def _files(paths: Sequence[str]) -> Iterator[tuple[str, str]]:
     for path in paths:
         if path == STANDARD_INPUT or not Path(path).is_dir():
-            yield from _read_file(path, path, layout)
+            yield path, path
             continue
         inside = [
             file.relative_to(path) for file in sorted(Path(path).rglob("*")) if file.is_file()
@@ -74,27 +85,29 @@ def read_records(paths: Sequence[str], layout: Layout) -> Iterator[dict[str, Any
         if not names:
             raise InputError(f"{path} holds no text, Markdown, HTML, CSV or JSON file")
         for name in names:
-            yield from _read_file(str(Path(path, name)), name, layout)
+            yield str(Path(path, name)), name
 
 
 def _suffix(path: str) -> str:
     return Path(path.lower().removesuffix(".gz")).suffix
 
 
-def _read_file(path: str, name: str, layout: Layout) -> Iterator[dict[str, Any]]:
+def _read_file(path: str, name: str, layout: Layout, may_cut: bool) -> Iterator[dict[str, Any]]:
     lines, suffix = read_lines(path, layout.encoding), _suffix(path)
     if suffix not in _TEXT | _TABLES | _OBJECTS:
-        top = list(islice(lines, LINES_ABOVE_HEADER))
+        top = first_few(lines, LINES_ABOVE_HEADER, len)
         lines, suffix = chain(top, lines), _guess_suffix(top, layout)
     if suffix in _TEXT:
-        yield _text_record(name, "".join(lines), layout)
+        if may_cut:
+            lines = iter(first_few(lines, MAX_CHARACTERS + 1, len, room=MAX_CHARACTERS))
+        yield _text_record(name, whole_text(path, lines), layout)
         return
     raw = read_table(path, lines, layout.fields) if suffix in _TABLES else read_objects(path, lines)
     spelling = {
         plain_name(part): part for name in layout.names for part in (name, name.split(".")[0])
     }
     records = (_respelled(record, spelling) for record in raw)
-    first = list(islice(records, _CHECKED_RECORDS))
+    first = first_few(records, _CHECKED_RECORDS, lambda record: len(str(record)))
     _check_fields(path, first, layout)
     yield from chain(first, records)
 

@@ -2,14 +2,15 @@
 
 import csv
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import TextIO
 
 from indexer.errors import InputError
-from indexer.files.opening import LONGEST_LINE
+from indexer.files.limits import LONGEST_LINE, MEGABYTE, first_few
 
 LINES_ABOVE_HEADER = 30
 _SEPARATORS = ",;\t|"
+_LONGEST_ROW = 64 * MEGABYTE  # the csv module takes four bytes for each character
 
 
 def plain_name(name: str) -> str:
@@ -38,7 +39,7 @@ def read_table(
     remedy: str = "Name the columns with --fields",
 ) -> Iterator[dict[str, str]]:
     """Rows by header. Blank rows, and anything above the header, are skipped."""
-    top = list(islice(lines, LINES_ABOVE_HEADER))
+    top = first_few(lines, LINES_ABOVE_HEADER, len)
     if not (found := find_header(top, names)):
         if not (first := next((line.strip() for line in top if line.strip()), "")):
             return
@@ -48,10 +49,20 @@ def read_table(
         )
     above, separator = found
     csv.field_size_limit(LONGEST_LINE)
-    rows = csv.reader(
-        chain(top[above:], lines), delimiter=separator, strict=True, skipinitialspace=True
-    )
-    line = above + 1
+    line, row_size = above + 1, 0
+
+    def counted_lines() -> Iterator[str]:
+        nonlocal row_size
+        for text in chain(top[above:], lines):
+            if row_size > _LONGEST_ROW:
+                raise InputError(
+                    f"{path}, line {line + 1}: a row runs on for over 64 MB; close its quote, "
+                    "or save the file as JSON Lines"
+                )
+            row_size += len(text)
+            yield text
+
+    rows = csv.reader(counted_lines(), delimiter=separator, strict=True, skipinitialspace=True)
     try:
         header = [cell.strip() for cell in next(rows)]
         named = [plain_name(cell) for cell in header if cell]
@@ -67,7 +78,7 @@ def read_table(
             is_ruling = len(cells) == 1 < len(header) and not any(map(str.isalnum, cells[0]))
             if any(cells) and cells != header and not is_ruling:
                 yield {name: cell for name, cell in zip(header, row, strict=False) if name}
-            line = above + rows.line_num
+            line, row_size = above + rows.line_num, 0
     except csv.Error as error:
         raise InputError(f"{path}, line {line + 1}: a quote is out of place ({error})") from error
 

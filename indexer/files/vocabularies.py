@@ -1,10 +1,12 @@
 """Controlled vocabularies and curation files."""
 
+import io
 import re
 from pathlib import Path
 
 from indexer.errors import InputError
-from indexer.files.objects import parse_json
+from indexer.files.json_values import parse_json
+from indexer.files.limits import whole_text, within_memory
 from indexer.files.opening import read_lines
 from indexer.files.tables import LINES_ABOVE_HEADER, find_header, plain_name, read_table
 from indexer.tagging.output.curation import Rule, rules_from_json
@@ -15,15 +17,21 @@ _SYNONYM_COLUMN = re.compile(r"alt|synonym|variant")
 
 
 def read_rules(path: str) -> tuple[Rule, ...]:
-    return rules_from_json(parse_json(path, "".join(read_lines(path))))
+    with within_memory(path):
+        return rules_from_json(parse_json(path, whole_text(path, read_lines(path))))
 
 
 def read_vocabulary(path: str, language: str, encoding: str | None = None) -> list[list[str]]:
     """Each concept's label, then its alternatives."""
-    lines = list(read_lines(path, encoding))
+    with within_memory(path):
+        return _read_entries(path, whole_text(path, read_lines(path, encoding)), language)
+
+
+def _read_entries(path: str, text: str, language: str) -> list[list[str]]:
+    lines = io.StringIO(text, newline="").readlines()
     suffix = Path(path.lower().removesuffix(".gz")).suffix
     if suffix in _SKOS_FORMATS:
-        entries = _read_skos(path, "".join(lines), _SKOS_FORMATS[suffix], language)
+        entries = _read_skos(path, text, _SKOS_FORMATS[suffix], language)
     elif suffix == ".txt" and not find_header(lines[:LINES_ABOVE_HEADER], _LABEL_COLUMNS):
         entries = [[line.strip()] for line in lines if line.strip()]
     else:
