@@ -12,6 +12,7 @@ from indexer.cli import shared
 from indexer.cli.shared import Given, option
 
 if TYPE_CHECKING:
+    from indexer.tagging.output.curation import Rule
     from indexer.tagging.results import TaggedDocument
     from indexer.tagging.tagger import Tagger
 
@@ -23,13 +24,29 @@ _reading = shared.together(
     shared.scope_field_option,
     shared.tuning_options,
     option("--curation", metavar="FILE", help="Rules from kpindex curate export."),
+    option("--vocabulary", metavar="FILE", help="A controlled vocabulary: a table, list or SKOS."),
+    option("--exclusive", is_flag=True, help="Use no phrase outside the vocabulary."),
     option("--jobs", type=click.IntRange(1), help="Processes [all cores]."),
 )
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
+def _rules(given: Given) -> list["Rule"]:
+    if given["exclusive"] and not given["vocabulary"]:
+        raise click.UsageError("--exclusive needs --vocabulary")
+    if not given["curation"] and not given["vocabulary"]:
+        return []
+    from indexer.files.vocabularies import read_rules, read_vocabulary
+    from indexer.tagging.output.curation import Rule
+
+    rules = list(read_rules(given["curation"])) if given["curation"] else []
+    if given["vocabulary"]:
+        entries = read_vocabulary(given["vocabulary"], encoding=given["encoding"])
+        rules.append(Rule.of("restrict" if given["exclusive"] else "prefer", entries))
+    return rules
+
+
 def _tagger(given: Given) -> "Tagger":
-    from indexer.files.vocabularies import read_rules
     from indexer.tagging.parallel import available_cores
     from indexer.tagging.tagger import Tagger
 
@@ -37,7 +54,7 @@ def _tagger(given: Given) -> "Tagger":
     gc.set_threshold(200_000)
     return Tagger(
         model=given["model"],
-        curation=read_rules(given["curation"]) if given["curation"] else (),
+        curation=_rules(given),
         processes=given["jobs"] or available_cores(),
         **asdict(shared.options_of(given)),
     )
@@ -55,13 +72,13 @@ def _json_lines(results: list["TaggedDocument"]) -> str:
 def tag(**given: Any) -> None:
     """Tag files, with no server. Prints a line of JSON for each document."""
     from indexer.files.limits import within_memory
+    from indexer.files.records import notice_cut
 
     tagger, documents = _tagger(given), shared.documents_of(given)
     if not documents:
         shared.say("There are no documents to tag.")
-    for document in documents:
-        if document.was_cut:
-            shared.say(f"{document.id}: only its first two million characters are read")
+    if given["index"] and not given["files"]:  # the readers of files say so themselves
+        notice_cut(documents)
     with within_memory("these documents"):
         for lines in tagger.stream(documents, _json_lines):
             sys.stdout.write(lines)
@@ -79,6 +96,8 @@ def tag(**given: Any) -> None:
 def keywords(count: int, as_json: bool, as_csv: bool, **given: Any) -> None:
     """The keywords of a whole corpus."""
     if given["index"] and not given["files"]:
+        if given["vocabulary"]:
+            raise click.UsageError("give an index its vocabulary with kpindex curate vocabulary")
         from indexer.engine.search.searcher import Searcher
 
         found = Searcher(

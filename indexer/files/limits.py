@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import IO, TypeVar
 
 from indexer.errors import InputError
 
@@ -15,17 +15,26 @@ _GREATEST_PACKING = 20  # prose packs to about a third of its size, and markup t
 _KEPT_IN_MEMORY = 16 * MEGABYTE
 
 
-def unpacked_limit(path: str) -> int:
+def unpacked_limit(path: str, least: int = LONGEST_LINE) -> int:
     """How large a file may become, when it has to be held whole."""
     size = os.path.getsize(path) if os.path.isfile(path) else 0
-    return max(LONGEST_LINE, size * _GREATEST_PACKING)
+    return max(least, size * _GREATEST_PACKING)
 
 
-def too_large(path: str) -> InputError:
+def too_large(path: str, limit: int) -> InputError:
     return InputError(
-        f"{path} unpacks to over {unpacked_limit(path) // MEGABYTE:,} MB, which is too much to "
-        "read at once; split it, or save it as JSON Lines"
+        f"{path} unpacks to over {limit // MEGABYTE:,} MB, which is too much to read at once; "
+        "split it, or save it as JSON Lines"
     )
+
+
+def check_archive(path: str, file: IO[bytes], limit: int) -> None:
+    """zipfile never gives more of a member than the size that the archive declares."""
+    import zipfile
+
+    with zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise too_large(path, limit)
 
 
 def join_within(pieces: Iterable[str], limit: int, refusal: InputError) -> str:
@@ -40,7 +49,8 @@ def join_within(pieces: Iterable[str], limit: int, refusal: InputError) -> str:
 
 
 def whole_text(path: str, pieces: Iterable[str]) -> str:
-    return join_within(pieces, unpacked_limit(path), too_large(path))
+    limit = unpacked_limit(path)
+    return join_within(pieces, limit, too_large(path, limit))
 
 
 def first_few(

@@ -1,53 +1,81 @@
-"""A file or standard input as lines of text, gzipped or not."""
+"""A file or standard input as bytes, gzipped or not."""
 
 import gzip
-import io
-import json
+import os
 import sys
+import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
 
 from indexer.errors import InputError
-from indexer.files.limits import LONGEST_LINE, MEGABYTE, join_within
+from indexer.files.limits import MEGABYTE, too_large, unpacked_limit
 
 STANDARD_INPUT = "-"
+_GZIP_SIGNATURE = b"\x1f\x8b"
 
 
-def _whole_line(piece: str, text: io.TextIOWrapper) -> Iterator[str]:
-    yield piece
-    while len(piece) == MEGABYTE and piece[-1] not in "\r\n":
-        yield (piece := text.readline(MEGABYTE))
+@dataclass(frozen=True)
+class OpenFile:
+    """A file that is read once: its first block of bytes, and the blocks still to come."""
+
+    path: str
+    start: bytes
+    rest: Iterator[bytes]
+    is_packed: bool
+
+    def blocks(self) -> Iterator[bytes]:
+        return chain([self.start], self.rest)
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """For formats that are read out of order. What is packed or piped is copied to disk."""
+        if not self.is_packed and self.path != STANDARD_INPUT and os.path.isfile(self.path):
+            with open(self.path, "rb") as original:
+                yield original
+            return
+        limit = unpacked_limit(self.path)
+        with tempfile.TemporaryFile() as copy:
+            for block in self.blocks():
+                copy.write(block)
+                if copy.tell() > limit:
+                    raise too_large(self.path, limit)
+            copy.seek(0)
+            yield copy
 
 
-def read_lines(path: str, encoding: str | None = None) -> Iterator[str]:
-    """Line ends are kept as they are, so that offsets hold."""
-    try:
-        with ExitStack() as stack:
+def suffix_of(path: str) -> str:
+    return Path(path.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def open_file(path: str) -> Iterator[OpenFile]:
+    with ExitStack() as stack:
+        with _explaining_failure(path):
             stream: Any = sys.stdin.buffer
             if path != STANDARD_INPUT:
                 stream = stack.enter_context(open(path, "rb"))
-            if stream.peek(2)[:2] == b"\x1f\x8b":
-                stream = gzip.GzipFile(fileobj=stream)
-            text = io.TextIOWrapper(
-                stream, encoding or json.detect_encoding(stream.peek(4)), newline=""
-            )
-            while line := text.readline(MEGABYTE):
-                if len(line) == MEGABYTE:
-                    refusal = InputError(f"{path}: a line is over 256 MB; save it as JSON Lines")
-                    line = join_within(_whole_line(line, text), LONGEST_LINE, refusal)
-                if "\0" in line:
-                    raise InputError(f"{path} is not text; export it as CSV, JSON or plain text")
-                yield line
-    except UnicodeError as error:
-        raise InputError(
-            f"{path} is not {encoding or 'UTF-8'} text: save it as UTF-8, or name its encoding "
-            "with --encoding (such as cp932 or cp1252)"
-        ) from error
-    except LookupError as error:
-        raise InputError(f"unknown encoding {encoding!r}") from error
+            if is_packed := stream.peek(2).startswith(_GZIP_SIGNATURE):
+                stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+        blocks = _blocks(path, stream)
+        yield OpenFile(path, next(blocks, b""), blocks, is_packed)
+
+
+def _blocks(path: str, stream: IO[bytes]) -> Iterator[bytes]:
+    """Each ends with a line where it can, so that it does not end inside a character."""
+    with _explaining_failure(path):
+        while block := stream.read(MEGABYTE):
+            yield block + stream.readline(MEGABYTE)
+
+
+@contextmanager
+def _explaining_failure(path: str) -> Iterator[None]:
+    try:
+        yield
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"cannot read {path}: {getattr(error, 'strerror', None) or error}"
-        ) from error
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path}: {cause}") from error

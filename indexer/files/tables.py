@@ -1,86 +1,97 @@
-"""CSV and its relatives, as spreadsheets save them."""
+"""Rows under a header, from any kind of table; and the CSV that we write."""
 
 import csv
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from indexer.errors import InputError
-from indexer.files.limits import LONGEST_LINE, MEGABYTE, first_few
+from indexer.files.limits import first_few
+from indexer.files.notices import NoDocumentsError, counted, listed, notify
 
-LINES_ABOVE_HEADER = 30
-_SEPARATORS = ",;\t|"
-_LONGEST_ROW = 64 * MEGABYTE  # the csv module takes four bytes for each character
+ROWS_ABOVE_HEADER = 31  # the header itself is the last of them
+Wanted = Callable[[str], bool]  # says of a plain name whether its column is looked for
+
+
+class Row(NamedTuple):
+    """A table's cells as text, and the line or row where they begin."""
+
+    number: int
+    cells: list[str]
+
+
+class Table(NamedTuple):
+    """The rows of one file or sheet, and what a message calls it."""
+
+    name: str
+    rows: Iterator[Row]
+
+
+class Columns(NamedTuple):
+    """What a reader needs of a table's header, and what to say when it is not there."""
+
+    is_wanted: Wanted
+    must_be_unique: Wanted
+    description: str
+    remedy: str
 
 
 def plain_name(name: str) -> str:
     return name.strip().casefold()
 
 
-def find_header(lines: Sequence[str], names: Collection[str]) -> tuple[int, str] | None:
-    """The line and separator that give most of the names as whole cells."""
-    wanted = set(map(plain_name, names))
-
-    def fit(choice: tuple[int, str]) -> tuple[int, int, int]:
-        cells = next(
-            csv.reader([lines[choice[0]][:10_000]], delimiter=choice[1], skipinitialspace=True), []
-        )
-        return len(wanted.intersection(map(plain_name, cells))), -choice[0], len(cells)
-
-    choices = [(at, mark) for at in range(len(lines)) for mark in _SEPARATORS]
-    best = max(choices, key=fit, default=None)
-    return best if best and fit(best)[0] else None
+def count_wanted(cells: Iterable[str], is_wanted: Wanted) -> int:
+    return sum(map(is_wanted, set(map(plain_name, cells))))
 
 
-def read_table(
-    path: str,
-    lines: Iterator[str],
-    names: Collection[str],
-    remedy: str = "Name the columns with --fields",
-) -> Iterator[dict[str, str]]:
+def read_table(table: Table, columns: Columns) -> Iterator[dict[str, str]]:
     """Rows by header. Blank rows, and anything above the header, are skipped."""
-    top = first_few(lines, LINES_ABOVE_HEADER, len)
-    if not (found := find_header(top, names)):
-        if not (first := next((line.strip() for line in top if line.strip()), "")):
-            return
-        raise InputError(
-            f"{path}: no header has a column named {' or '.join(names)}; the file begins "
-            f"{first[:80]!r}. {remedy}"
+    rows = (row for row in table.rows if any(map(str.strip, row.cells)))
+    top = first_few(rows, ROWS_ABOVE_HEADER, lambda row: sum(map(len, row.cells)))
+    if not top:
+        return
+    header = max(top, key=lambda row: count_wanted(row.cells, columns.is_wanted))
+    if not count_wanted(header.cells, columns.is_wanted):
+        raise NoDocumentsError(
+            f"{table.name}: no header has a column named {columns.description}; it has "
+            f"{listed(_columns_by_length(top))}. {columns.remedy}"
         )
-    above, separator = found
-    csv.field_size_limit(LONGEST_LINE)
-    line, row_size = above + 1, 0
+    if above := top.index(header):
+        notify(f"{table.name}: skipped {counted(above, 'line')} above the header")
+    headings = [cell.strip() for cell in header.cells]
+    names = _distinct_names(table.name, header, columns.must_be_unique)
+    for row in chain(top[above + 1 :], rows):
+        first = row.cells[0].strip()
+        if first == headings[0] and [cell.strip() for cell in row.cells] == headings:
+            continue
+        is_ruling = len(row.cells) == 1 < len(names) and not any(map(str.isalnum, first))
+        if not is_ruling:
+            yield {name: cell for name, cell in zip(names, row.cells, strict=False) if name}
 
-    def counted_lines() -> Iterator[str]:
-        nonlocal row_size
-        for text in chain(top[above:], lines):
-            if row_size > _LONGEST_ROW:
-                raise InputError(
-                    f"{path}, line {line + 1}: a row runs on for over 64 MB; close its quote, "
-                    "or save the file as JSON Lines"
-                )
-            row_size += len(text)
-            yield text
 
-    rows = csv.reader(counted_lines(), delimiter=separator, strict=True, skipinitialspace=True)
-    try:
-        header = [cell.strip() for cell in next(rows)]
-        named = [plain_name(cell) for cell in header if cell]
-        if twice := [name for name in named if named.count(name) > 1]:
-            raise InputError(f"{path}, line {line}: two columns are named {twice[0]!r}")
-        for row in rows:
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise InputError(
-                    f"{path}, line {above + rows.line_num}: {len(row)} cells under {len(header)} "
-                    f"headings; put quotes around cells that hold {separator!r}"
-                )
-            cells = [cell.strip() for cell in row]
-            is_ruling = len(cells) == 1 < len(header) and not any(map(str.isalnum, cells[0]))
-            if any(cells) and cells != header and not is_ruling:
-                yield {name: cell for name, cell in zip(header, row, strict=False) if name}
-            line, row_size = above + rows.line_num, 0
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line + 1}: a quote is out of place ({error})") from error
+def _columns_by_length(top: Sequence[Row]) -> list[str]:
+    """The likely header's names, those over the most text first."""
+    header = max(top, key=lambda row: len(row.cells))
+    lengths = Counter(dict.fromkeys(header.cells, 0))
+    for row in top[top.index(header) + 1 :]:
+        for name, cell in zip(header.cells, row.cells, strict=False):
+            lengths[name] += len(cell)
+    return [name.strip() for name, _ in lengths.most_common() if name.strip()]
+
+
+def _distinct_names(table: str, header: Row, must_be_unique: Wanted) -> list[str]:
+    """A repeated name gets a number, so that neither column is lost."""
+    names, seen = [], Counter[str]()
+    for name in map(str.strip, header.cells):
+        seen[plain := plain_name(name)] += 1
+        is_repeated = bool(name) and seen[plain] > 1
+        if is_repeated and must_be_unique(plain):
+            raise InputError(
+                f"{table}, line {header.number}: two columns are named {plain!r}; rename one"
+            )
+        names.append(f"{name} ({seen[plain]})" if is_repeated else name)
+    return names
 
 
 def write_table(output: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

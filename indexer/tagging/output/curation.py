@@ -1,7 +1,8 @@
 """People's decisions about phrases, as an ordered list of rules. Undoing one removes it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
@@ -13,7 +14,30 @@ from indexer.text.batch import phrase_keys
 from indexer.text.keys import concept_key
 
 MOST_PHRASES = 200_000
+LONGEST_PHRASE = 200
 Action = Literal["block", "merge", "label", "prefer", "restrict"]
+_VOCABULARY_ACTIONS = ("prefer", "restrict")
+_ACRONYM = re.compile(r"(?:[A-Z]\.?){2,6}s?")
+_SAME_LANGUAGE = {"nb": "no", "nn": "no", "iw": "he"}
+
+
+def is_phrase(text: str) -> bool:
+    return len(text) <= LONGEST_PHRASE and any(map(str.isalnum, text))
+
+
+def base_language(tag: str) -> str:
+    """en for en-GB, zh for zh-Hant."""
+    code = tag.lower().partition("-")[0]
+    return _SAME_LANGUAGE.get(code, code)
+
+
+class Vocabulary(list[list[str]]):
+    """The entries of a vocabulary file, with what Rule keeps about their languages."""
+
+    def __init__(self, translates_labels: bool) -> None:
+        super().__init__()
+        self.languages: list[list[str]] = []
+        self.translates_labels = translates_labels
 
 
 @dataclass(frozen=True)
@@ -23,10 +47,16 @@ class Rule:
     Each entry is a label followed by its other spellings and synonyms. block drops them all;
     merge and label give them the first; prefer and restrict do that too, and make the entries a
     controlled vocabulary, in place of any earlier one.
+
+    languages, if given, has a code for each phrase, which then matches only in documents of that
+    language; "" stands for all. With translates_labels, a document gets an entry's first phrase
+    in its own language, where there is one.
     """
 
     action: Action
     entries: tuple[tuple[str, ...], ...]
+    languages: tuple[tuple[str, ...], ...] = ()
+    translates_labels: bool = False
 
     @classmethod
     def of(cls, action: Any, entries: Iterable[Iterable[Any]]) -> "Rule":
@@ -39,8 +69,13 @@ class Rule:
         if action == "merge" and min(map(len, tidy)) < 2:
             raise InputError("merge takes a label and at least one synonym")
         for phrase in phrases:
-            if len(phrase) > 200 or not concept_key(phrase, "en"):
-                raise InputError(f"{phrase[:60]!r} is not a phrase of 1 to 200 characters")
+            if not is_phrase(phrase):
+                raise InputError(
+                    f"{phrase[:60]!r} is not a phrase of 1 to {LONGEST_PHRASE} characters"
+                )
+        if isinstance(entries, Vocabulary) and any(map(any, entries.languages)):
+            languages = tuple(map(tuple, entries.languages))
+            return cls(action, tidy, languages, entries.translates_labels)
         return cls(action, tidy)
 
     def __str__(self) -> str:
@@ -62,11 +97,21 @@ class CurationFile:
     __pydantic_config__: ClassVar[Json] = {"coerce_numbers_to_str": True}
 
 
-CURATION_FORMAT = Format("the curation file", version=1, schema=CurationFile, upgrades={})
+def _without_languages(stored: Json) -> Json:
+    """Format 1 knew no languages, and passed over any other key that people put in a rule."""
+    return {
+        "rules": [{key: rule[key] for key in ("action", "entries")} for rule in stored["rules"]]
+    }
+
+
+CURATION_FORMAT = Format("the curation file", 2, CurationFile, upgrades={1: _without_languages})
 
 
 def rules_to_json(rules: Sequence[Rule]) -> Json:
-    return {"format": CURATION_FORMAT.version, **CURATION_FORMAT.dump(CurationFile(tuple(rules)))}
+    """A rule with no languages is written without their keys."""
+    stored = CURATION_FORMAT.dump(CurationFile(tuple(rules)))["rules"]
+    terse = [{key: value for key, value in rule.items() if value} for rule in stored]
+    return {"format": CURATION_FORMAT.version, "rules": terse}
 
 
 def rules_from_json(stored: Any) -> tuple[Rule, ...]:
@@ -78,11 +123,21 @@ def rules_from_json(stored: Any) -> tuple[Rule, ...]:
         file = CURATION_FORMAT.load({"rules": stored.get("rules")}, version)
     except FormatError as error:
         raise InputError(str(error)) from error
-    return tuple(Rule.of(rule.action, rule.entries) for rule in file.rules)
+    return tuple(map(_checked, file.rules))
+
+
+def _checked(rule: Rule) -> Rule:
+    if rule.languages and list(map(len, rule.languages)) != list(map(len, rule.entries)):
+        raise InputError("a curation rule needs one language for each phrase, or no languages")
+    return replace(rule, entries=Rule.of(rule.action, rule.entries).entries)
 
 
 class Curation:
-    """The combined effect of the rules in one language, by concept key."""
+    """The combined effect of the rules in one language, by concept key.
+
+    vocabulary holds the keys of all the vocabulary's phrases, whatever their language; whether
+    one of them matches is for in_vocabulary to say.
+    """
 
     def __init__(self, rules: Sequence[Rule], language: str) -> None:
         self.labels: dict[str, str] = {}
@@ -91,29 +146,84 @@ class Curation:
         self.is_exclusive = False
         self._language = language
         self._vocabulary_phrases: list[str] = []
-        last_vocabulary = next(
-            (r for r in reversed(rules) if r.action in ("prefer", "restrict")), 0
-        )
+        self._vocabulary_keys: set[str] = set()
+        # The same two without the vocabulary's acronyms: "cat" is not "CAT".
+        self._word_labels: dict[str, str] = {}
+        self._word_keys: set[str] = set()
+        vocabularies = [rule for rule in rules if rule.action in _VOCABULARY_ACTIONS]
         for rule in rules:
             if rule.action == "block":
                 self.blocked.update(self._key(text) for entry in rule.entries for text in entry)
-            elif rule.action in ("merge", "label") or rule is last_vocabulary:
-                self._rename({self._key(text): e[0] for e in rule.entries for text in e})
-            if rule is last_vocabulary:
-                self._vocabulary_phrases = [text for entry in rule.entries for text in entry]
-                self.vocabulary = set(map(self._key, self._vocabulary_phrases))
-                self.is_exclusive = rule.action == "restrict"
+            elif rule.action not in _VOCABULARY_ACTIONS:
+                new = {self._key(text): entry[0] for entry in rule.entries for text in entry}
+                self._rename(new, new)
+            elif rule is vocabularies[-1]:
+                self._adopt(rule)
+
+    def label_for(self, key: str, spelling: str) -> str | None:
+        """People's label for a phrase. An empty spelling stands for any."""
+        return (self._word_labels if _is_word(spelling) else self.labels).get(key)
+
+    def in_vocabulary(self, key: str, spelling: str) -> bool:
+        return key in (self._word_keys if _is_word(spelling) else self._vocabulary_keys)
 
     def _key(self, text: str) -> str:
         return concept_key(text, self._language)
 
-    def _rename(self, new: Mapping[str, str]) -> None:
+    def _adopt(self, rule: Rule) -> None:
+        phrases = [text for entry in rule.entries for text in entry]
+        self.vocabulary = set(map(self._key, phrases))
+        self.is_exclusive = rule.action == "restrict"
+        labels = _labels_by_phrase(rule, base_language(self._language))
+        has_acronyms = not _is_in_capitals(phrases)
+        words: dict[str, str] = {}
+        acronyms: dict[str, str] = {}
+        for text, label in labels:
+            found = acronyms if has_acronyms and _ACRONYM.fullmatch(text) else words
+            found[self._key(text)] = label
+        self._vocabulary_phrases = [text for text, _ in labels]
+        self._vocabulary_keys, self._word_keys = {*words, *acronyms}, set(words)
+        self._rename(words | acronyms, words)
+
+    def _rename(self, new: Mapping[str, str], new_for_words: Mapping[str, str]) -> None:
         """Earlier merges follow their label when a later rule renames it."""
-        self.labels = {key: new.get(self._key(old), old) for key, old in self.labels.items()}
-        self.labels.update(new)
+
+        def followed(labels: Mapping[str, str]) -> dict[str, str]:
+            return {
+                key: (new_for_words if _is_word(old) else new).get(self._key(old), old)
+                for key, old in labels.items()
+            }
+
+        self.labels = {**followed(self.labels), **new}
+        self._word_labels = {**followed(self._word_labels), **new_for_words}
 
     def term_keys(self) -> Array | None:
         """The vocabulary as the candidate finder wants it."""
         if not self._vocabulary_phrases:
             return None
         return np.unique(phrase_keys(self._vocabulary_phrases, self._language))
+
+
+def _labels_by_phrase(rule: Rule, language: str) -> list[tuple[str, str]]:
+    """Each phrase that holds in the language, with its label. Preferred ones come last, to win."""
+    preferred, alternatives = [], []
+    for at, entry in enumerate(rule.entries):
+        codes = rule.languages[at] if rule.languages else [""] * len(entry)
+        own = [text for text, code in zip(entry, codes, strict=True) if code in ("", language)]
+        if not own:
+            continue
+        is_translated = rule.translates_labels and language in codes
+        label = entry[codes.index(language)] if is_translated else entry[0]
+        preferred.append((own[0], label))
+        alternatives += [(text, label) for text in own[1:]]
+    return alternatives + preferred
+
+
+def _is_word(spelling: str) -> bool:
+    return bool(spelling) and not _ACRONYM.fullmatch(spelling)
+
+
+def _is_in_capitals(phrases: Sequence[str]) -> bool:
+    """Some thesauri write every label in capitals, and their WATER is no acronym."""
+    words = [text for text in phrases if _is_word(text)]
+    return 2 * sum(map(str.isupper, words)) > len(words)

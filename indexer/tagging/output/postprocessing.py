@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import starmap
 
 from indexer.corpus.keywords import Keyword, Tally, choose_display_forms, ranked_keywords
 from indexer.tagging.options import DEFAULT_TOP, Options
@@ -45,10 +46,18 @@ class PostProcessor:
         if not self._has_rules:
             return form
         curation = self.curation(language)
-        keys = {key, concept_key(form, language)}
-        form = curation.labels.get(key) or curation.labels.get(concept_key(form, language), form)
-        keys.add(concept_key(form, language))
-        if keys & curation.blocked or (curation.is_exclusive and not keys & curation.vocabulary):
+        form_key = concept_key(form, language)
+        # An acronym is known by its spelling, and the document's own counts before the corpus's.
+        spellings = {form_key: form, key: spelling or form}
+        form = (
+            curation.label_for(key, spellings[key])
+            or curation.label_for(form_key, spellings[form_key])
+            or form
+        )
+        spellings.setdefault(concept_key(form, language), form)
+        if not curation.blocked.isdisjoint(spellings):
+            return None
+        if curation.is_exclusive and not any(starmap(curation.in_vocabulary, spellings.items())):
             return None
         return form
 
@@ -103,7 +112,8 @@ class PostProcessor:
 
     def _preferred(self, phrase: Keyphrase, language: str) -> Keyphrase:
         """The phrase, with better odds if it is in the controlled vocabulary."""
-        if concept_key(phrase.text, language) not in self.curation(language).vocabulary:
+        key = concept_key(phrase.text, language)
+        if not self.curation(language).in_vocabulary(key, phrase.text):
             return phrase
         score = phrase.score * _PREFERRED_ODDS
         if self._is_learned:

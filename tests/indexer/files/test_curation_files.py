@@ -14,7 +14,7 @@ from indexer.tagging.output.curation import CURATION_FORMAT, Rule, rules_from_js
 FORMAT_1 = """{"format": 1, "note": "kept by the library", "rules": [
  {"action": "block", "entries": [["case study", 404]]},
  {"action": "merge", "entries": [["sourdough", "wild  yeast bread"]]},
- {"action": "label", "entries": [["Rye", "rye"]]},
+ {"action": "label", "entries": [["Rye", "rye"]], "by": "Ines"},
  {"action": "prefer", "entries": [["酵母", "イースト"], ["flour"]]},
  {"action": "restrict", "entries": [["oven"]]}]}"""
 
@@ -54,7 +54,11 @@ def test_a_newer_file_is_refused():
         ([], "not a curation file"),
         ({"rules": []}, "not a curation file"),
         ({"format": "one", "rules": []}, "not a curation file"),
-        ({"format": 1}, "rules"),
+        ({"format": 1}, "damaged"),
+        (
+            {"format": 2, "rules": [{"action": "prefer", "entries": [["a"]], "languages": [[]]}]},
+            "one language for each",
+        ),
         ({"format": 1, "rules": [{"action": "ban", "entries": [["a"]]}]}, r"rules\.0\.action"),
         ({"format": 1, "rules": [{"action": "block", "entries": ["rye"]}]}, r"entries\.0"),
         ({"format": 1, "rules": [{"action": "merge", "entries": [["rye"]]}]}, "synonym"),

@@ -1,3 +1,5 @@
+"""The same documents, however they were saved."""
+
 import csv
 import gzip
 import io
@@ -10,7 +12,6 @@ from hypothesis import strategies as st
 from indexer.errors import InputError
 from indexer.files.records import Layout, read_documents
 from indexer.files.tables import write_table
-from indexer.files.vocabularies import read_vocabulary
 from indexer.text.document import Document
 
 ROWS = [
@@ -89,9 +90,8 @@ def test_files_as_people_save_them(tmp_path, name):
         ("a.csv", "title,body\na,b,c\n", "line 2: 3 cells"),
         ("a.csv", 'title,body\na,b\nc,"d\ne,f\n', "line 3: a quote"),
         ("a.csv", "title,body,Body\n", "two columns"),
-        ("a.csv", "title,body\n音声,認識\n".encode("cp932"), "not UTF-8.*--encoding"),
         ("a.jsonl.gz", gzip.compress(lines(ROWS).encode())[:-20], "cannot read"),
-        ("a.xlsx", b"PK\x03\x04\x14\0\0\0", "not text"),
+        ("a.xlsx", b"PK\x03\x04\x14\0\0\0", "cannot be read as a zip archive or Office file"),
     ],
     ids=lambda value: ascii(value)[:20],
 )
@@ -130,13 +130,3 @@ def test_a_folder(tmp_path):
 def test_cells_are_never_formulas():
     write_table(output := io.StringIO(), ["keyword", "score"], [["=cmd()", -1], ["C++", 2]])
     assert output.getvalue().splitlines()[1:] == ["'=cmd(),-1", "C++,2"]
-
-
-def test_vocabularies(tmp_path):
-    (tmp_path / "v.csv").write_text("Term;Synonyms\nHVAC;heat pump|chiller\n")
-    (tmp_path / "v.ttl").write_text(
-        "@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"
-        '<urn:a> s:prefLabel "chiller"@de, "HVAC"@en; s:altLabel "heat pump"@en .'
-    )
-    assert read_vocabulary(str(tmp_path / "v.csv"), "en") == [["HVAC", "heat pump", "chiller"]]
-    assert read_vocabulary(str(tmp_path / "v.ttl"), "en") == [["HVAC", "chiller", "heat pump"]]

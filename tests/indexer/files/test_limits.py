@@ -1,11 +1,13 @@
 """Small files that unpack to a great deal, read under a cap on memory."""
 
 import gzip
+import io
 import json
 import os
 import resource
 import subprocess
 import sys
+import zipfile
 from decimal import Decimal
 
 import pytest
@@ -13,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.files import json_values
+from tests.indexer.files import samples
 
 CAP = 600 * 2**20
 WORDS = b"rye dough rests " * 2**16  # one megabyte
@@ -67,6 +70,48 @@ def under_cap(expression, path):
 )
 def test_too_much_is_refused(tmp_path, name, start, middle, expression, message):
     assert message in under_cap(expression, packed(tmp_path / name, start, middle, 700))
+
+
+def swollen(original, member):
+    """The same archive, with 300 MB of spaces after one member."""
+
+    def write(output):
+        with (
+            zipfile.ZipFile(io.BytesIO(original)) as old,
+            zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+        ):
+            for name in old.namelist():
+                with new.open(name, "w") as file:
+                    file.write(old.read(name))
+                    file.writelines([b" " * 2**20] * (300 if name == member else 0))
+
+    return samples.saved_by(write)
+
+
+def one_value_in_every_row():
+    import pyarrow
+
+    return samples.parquet({"body": pyarrow.DictionaryArray.from_arrays([0] * 5000, [WORDS])})
+
+
+def one_string_in_every_cell():
+    return samples.old_workbook([["title", "body"]] + [["rye " * 8000] * 2] * 5000)
+
+
+SWOLLEN = {
+    "a.xlsx": lambda: swollen(samples.workbook({"A": [["body"]]}), "xl/worksheets/sheet1.xml"),
+    "a.xls": one_string_in_every_cell,
+    "a.docx": lambda: swollen(samples.word("Rye"), "word/document.xml"),
+    "a.parquet": one_value_in_every_row,
+    "page.pdf": lambda: samples.pdf(b"(rye) Tj " * 2**23),
+    "pages.pdf": lambda: samples.pdf(*[b"(rye) Tj " * 2**20] * 5),
+    "a.pdf.gz": lambda: gzip.compress(b"%PDF-1.7\n") + gzip.compress(LINES) * 700,
+}
+
+
+@pytest.mark.parametrize("name", SWOLLEN)
+def test_packed_formats_are_refused_too(tmp_path, name):
+    assert "unpacks to" in under_cap(COUNT, samples.save(tmp_path, name, SWOLLEN[name]()))
 
 
 def test_a_long_text_is_cut_without_being_unpacked(tmp_path):
