@@ -118,15 +118,15 @@ def _encoding_of(path: str, block: bytes, named: str | None) -> str:
     if encoding in _UNICODE:
         return encoding
     if not (encoding := named or encoding):
-        raise _not_text(path, found["mime_type"])
+        raise NoDocumentsError(
+            f"{path} is not text ({found['mime_type']}); export it as CSV, JSON or plain text"
+        )
     return "utf-8" if encoding == "ascii" else encoding
 
 
 def _checked(path: str, text: str) -> str:
     if "\0" in text:
-        raise _not_text(path, "it holds zero bytes")
+        raise NoDocumentsError(
+            f"{path} is not text, as it holds zero bytes; remove them, or export it as CSV or JSON"
+        )
     return text
-
-
-def _not_text(path: str, sign: str | None) -> InputError:
-    return NoDocumentsError(f"{path} is not text ({sign}); export it as CSV, JSON or plain text")

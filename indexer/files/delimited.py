@@ -134,9 +134,13 @@ class _Rows:
         fits = len(cells) >= self._width and not any(cells[self._width :])
         pairs_up = not any(cell.count('"') % 2 for cell in cells)
         return (
-            list(map(_unquoted, cells)) if fits and (pairs_up or self._separator == "\t") else None
+            list(map(unquoted, cells)) if fits and (pairs_up or self._separator == "\t") else None
         )
 
 
-def _unquoted(cell: str) -> str:
-    return cell[1:-1] if cell.count('"') == 2 and cell[0] == cell[-1] == '"' else cell
+def unquoted(cell: str) -> str:
+    """A cell without its quotes, if it is quoted as CSV would have it."""
+    is_quoted = (
+        len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
+    )
+    return cell[1:-1].replace('""', '"') if is_quoted else cell

@@ -46,6 +46,8 @@ class Layout:
         )
 
     def id_of(self, record: Record) -> str | None:
+        if isinstance(plain := record.get(self.id_field), str):  # the usual case, made quick
+            return plain.strip() or None
         found = next(chain(values_at(record, self.id_field), values_at(record, "_id")), "")
         return scalar_text(found).strip() or None
 

@@ -11,12 +11,11 @@ from indexer.files.concepts import Concept, Term
 from indexer.files.json_values import parse_json
 from indexer.files.notices import counted, listed, notify
 
+_LIKE_TURTLE = {".ttl": "turtle", ".n3": "turtle", ".nt": "nt", ".trig": "trig", ".nq": "nquads"}
 _SYNTAX_BY_SUFFIX = {
-    ".ttl": "turtle",
-    ".n3": "turtle",
-    ".nt": "nt",
-    ".trig": "trig",
-    ".nq": "nquads",
+    **_LIKE_TURTLE,
+    **dict.fromkeys([".rdf", ".owl", ".xml", ".skos"], "xml"),
+    **dict.fromkeys([".json", ".jsonld"], "json-ld"),
 }
 _SYNTAX_BY_START = (
     (r"<(?:\?xml|!DOCTYPE|!--|(?:\w+:)?RDF\s|[\w:]+\s+xmlns)", "xml"),
@@ -31,9 +30,9 @@ def rdf_syntax(suffix: str, text: str) -> str | None:
     """rdflib's name for the syntax, if the text is RDF."""
     start = text[:10_000].lstrip()
     shown = next((syntax for sign, syntax in _SYNTAX_BY_START if re.match(sign, start)), None)
-    if shown in (None, "turtle"):
-        return _SYNTAX_BY_SUFFIX.get(suffix, shown)
-    return shown
+    if shown == "turtle":
+        return _LIKE_TURTLE.get(suffix, shown)
+    return shown or _SYNTAX_BY_SUFFIX.get(suffix)
 
 
 def read_skos(path: str, text: str, syntax: str) -> list[Concept]:
@@ -109,7 +108,7 @@ def _parse(path: str, text: str, syntax: str) -> Any:
     graph = Dataset(default_union=True)
     try:
         with warnings.catch_warnings(action="ignore"):
-            graph.parse(data=text.lstrip(), format=syntax)
+            graph.parse(data=re.sub(r"\r\n?", "\n", text.lstrip()), format=syntax)
     except MemoryError:
         raise
     except Exception as error:  # each of rdflib's parsers has errors of its own

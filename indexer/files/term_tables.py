@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from indexer.errors import InputError
 from indexer.files.concepts import Concept, Term
-from indexer.files.delimited import find_header, heads_a_table, read_delimited
+from indexer.files.delimited import find_header, heads_a_table, read_delimited, unquoted
 from indexer.files.notices import counted, listed, notify
 from indexer.files.tables import ROWS_ABOVE_HEADER, Columns, Table, plain_name, read_table
 
@@ -16,7 +16,7 @@ _IDENTIFIER_NAMES = ("uri", "id", "notation", "code")
 # "id" and "no" are languages too, but term_id and term_no are not labels.
 _WITH_LANGUAGE = re.compile(r"(.+?) ?[_@ (\[]((?!id$|no$)[a-z]{2}(?:-[a-z]{2,4})?)[)\]]?")
 _ANNIF_LABEL = re.compile(r"(label)_(id|no)")
-_ANNIF_LINE = re.compile(r"(?:<\S+>|\w+:\S+)\t([^\t]*)")
+_ANNIF_LINE = re.compile(r' *"?(?:<\S+>|\w+:\S+)"? *\t(?=\s*\S)([^\t\r\n]*)')
 _SYNONYM_SEPARATOR = re.compile("[|;；\n]")
 
 
@@ -54,7 +54,7 @@ def read_term_lines(path: str, lines: Sequence[str], is_named_text: bool) -> Ite
 def _read_annif_lines(path: str, lines: Sequence[str]) -> Iterator[Concept]:
     for number, line in enumerate(lines, 1):
         if match := _ANNIF_LINE.match(line):
-            yield Concept([Term(match[1])], [])
+            yield Concept([Term(unquoted(match[1]))], [])
         elif line.strip():
             raise InputError(f"{path}, line {number}: expected a URI, a tab and a label")
 

@@ -99,9 +99,8 @@ class CurationFile:
 
 def _without_languages(stored: Json) -> Json:
     """Format 1 knew no languages, and passed over any other key that people put in a rule."""
-    return {
-        "rules": [{key: rule[key] for key in ("action", "entries")} for rule in stored["rules"]]
-    }
+    known = ("action", "entries")
+    return {"rules": [{key: rule[key] for key in known if key in rule} for rule in stored["rules"]]}
 
 
 CURATION_FORMAT = Format("the curation file", 2, CurationFile, upgrades={1: _without_languages})

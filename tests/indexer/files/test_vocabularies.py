@@ -37,6 +37,7 @@ def as_syntax(syntax):
 SAVED = {
     "turtle.ttl": SKOS,
     "turtle.skos": "# Grains\n" + SKOS,
+    "mac.ttl": SKOS.replace("\n", "\r"),
     "triples.txt": as_syntax("nt"),
     "xml.owl": as_syntax("xml"),
     "latin.rdf": as_syntax("xml").replace("utf-8", "ISO-8859-1").encode("latin-1"),
@@ -63,6 +64,7 @@ def test_vocabularies_as_people_save_them(tmp_path, caplog, name):
     [
         ("a.tsv", "<urn:a>\trye\t1.2\nhttp://a.test/b\toat\n", ["rye", "oat"], ""),
         ("a.txt", "rye\nlabel\n\noat, rolled\n", ["rye", "label", "oat, rolled"], ""),
+        ("a.tsv", '"<urn:a>"\t"rye, ""dark"""\r\n', ['rye, "dark"'], ""),
         ("a.txt", "label\nrye\n", ["rye"], "taken for a header"),
         ("a.csv", "term_id,term,see\n1,rye,oat\n2,,oat\n", ["rye"], "1 row with no label"),
         ("a.csv", "term,see\nrye,oat\n", ["rye"], "not read: see"),
