@@ -112,16 +112,26 @@ def _encoding_of(path: str, block: bytes, named: str | None) -> str:
         max_bytes=MEGABYTE,
         include_encodings=None if is_page else _SAVED_BY_EXCEL,  # a page may declare any
         prefer_superset=is_page,
+        no_match_encoding="cp932",  # it doubts Japanese with few distinct characters
         compat_names=False,
     )
     encoding = found["encoding"]
     if encoding in _UNICODE:
         return encoding
-    if not (encoding := named or encoding):
+    if named:
+        return named
+    if not encoding and b"\0" in block:
         raise NoDocumentsError(
             f"{path} is not text ({found['mime_type']}); export it as CSV, JSON or plain text"
         )
-    return "utf-8" if encoding == "ascii" else encoding
+    return "utf-8" if not encoding or encoding == "ascii" or _is_mostly_utf_8(block) else encoding
+
+
+def _is_mostly_utf_8(block: bytes) -> bool:
+    """Such a file is better refused for its stray bytes than garbled throughout."""
+    valid = block.decode(errors="ignore").encode()
+    stray = len(block) - len(valid)
+    return len(valid) - len(valid.decode("ascii", "ignore")) > 3 * stray
 
 
 def _checked(path: str, text: str) -> str:

@@ -76,9 +76,11 @@ class _Shapes:
         best = max(lists, key=lambda n: (fits[n], is_usual[n], len(lists[n])), default=None)
         if best is None:
             return None
-        # Where no field fits, the usual list's own fields make the better message.
-        if fits[best] <= own_fit and (own_fit or has_own_fields or not is_usual[best]):
-            return None
+        if fits[best] <= own_fit:
+            # Where no field fits, the fields of the likely documents make the better message.
+            is_most_of_file = self._is_one_value and 2 * len(str(lists[best])) > len(str(value))
+            if own_fit or has_own_fields or not (is_usual[best] or is_most_of_file):
+                return None
         if others := [name for name in lists if name != best and fits[name]]:
             notify(f"{self._path}: read the documents in {best}, and skipped {listed(others)}")
         return lists[best]

@@ -45,6 +45,16 @@ def test_a_named_encoding_leaves_utf_8_alone(tmp_path, caplog, encoding):
     assert not caplog.text
 
 
+def test_utf_8_with_a_stray_byte_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not utf-8 text throughout"):
+        texts(save(tmp_path, "a.txt", "Crème brûlée\n".encode() + "Café".encode("cp1252")))
+
+
+def test_terminal_codes_are_text(tmp_path):
+    log = "Baking\n\x1b[32mdone\x1b(B\x1b[m\n"
+    assert texts(save(tmp_path, "a.txt", log)) == [[log]]
+
+
 def test_wrong_encodings_are_refused(tmp_path):
     path = save(tmp_path, "a.txt", "Crème brûlée".encode("cp1252"))
     with pytest.raises(InputError, match=r"not utf-8 text.*--encoding"):

@@ -31,6 +31,13 @@ def test_strings_are_documents(tmp_path):
     assert texts(save(tmp_path, "a", ["Rye", "Oat"])) == [["Rye"], ["Oat"]]
 
 
+def test_wrapped_documents_name_their_own_fields(tmp_path):
+    path = save(tmp_path, "a.json", {"page": 1, "dishes": [{"method": "Knead the dough."}] * 2})
+    with pytest.raises(InputError, match="it has method"):
+        texts(path)
+    assert len(texts(path, fields=("method",))) == 2
+
+
 def test_nested_text_is_named(tmp_path):
     path = save(tmp_path, "a.json", [r | {"body": {"html": r["body"]}} for r in RECIPES])
     with pytest.raises(InputError, match=r"body\.html"):
