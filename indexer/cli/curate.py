@@ -58,10 +58,10 @@ def choose_label(index: str, phrase: str, label: str, **given: Any) -> None:
 @click.option(
     "--exclusive", is_flag=True, help="Use no other phrase. By default its phrases are preferred."
 )
-@click.option("--language", default="en", help="Of a SKOS concept's labels, the one to show [en].")
+@click.option("--language", help="Of a concept's labels, the one to show [the document's own].")
 @shared.encoding_option
-def vocabulary(index: str, file: str, exclusive: bool, language: str, **given: Any) -> None:
-    """Use a controlled vocabulary: CSV (label, alternatives) or SKOS."""
+def vocabulary(index: str, file: str, exclusive: bool, language: str | None, **given: Any) -> None:
+    """Use a controlled vocabulary: a table (label, alternatives), a list or SKOS."""
     from indexer.files.vocabularies import read_vocabulary
 
     _add(

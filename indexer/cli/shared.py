@@ -81,7 +81,7 @@ query_option = option(
 )
 language_option = option("--language", help="A code such as en or ja [auto].")
 model_option = option("--model", multiple=True, metavar="DIR", help="A folder from kpindex train.")
-encoding_option = option("--encoding", help="The files' encoding [UTF-8].")
+encoding_option = option("--encoding", help="For files that are not Unicode [cp1252 or cp932].")
 layout_options = together(fields_option, option("--id-field", help="[id]"), encoding_option)
 sample_options = together(
     option("--index", help="Read a sample of this index, in place of files."),

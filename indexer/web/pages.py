@@ -164,7 +164,7 @@ def upload(request: Request, searcher: Searching, action: Text, file: UploadFile
             rules = (
                 read_rules(str(path))
                 if is_export
-                else [Rule.of(action, read_vocabulary(str(path), "en"))]
+                else [Rule.of(action, read_vocabulary(str(path)))]
             )
         except InputError as error:
             raise InputError(str(error).replace(str(path), file.filename or "the file")) from error

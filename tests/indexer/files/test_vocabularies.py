@@ -15,6 +15,7 @@ from indexer.tagging.options import Options
 from indexer.tagging.output.curation import Rule, rules_from_json, rules_to_json
 from indexer.tagging.output.postprocessing import PostProcessor
 from indexer.tagging.results import Keyphrase
+from indexer.text.keys import concept_key
 from tests.indexer.files import samples
 from tests.indexer.files.samples import save
 
@@ -137,6 +138,8 @@ def test_acronyms_match_only_as_acronyms():
     assert tags(rules, "RAM") == tags(rules, "RAMs") == ["random-access memory"]
     assert tags(rules, "Rams") == ["sheep"]
     assert tags(rules, "who") == []
+    key = concept_key("who", "en")
+    assert PostProcessor(Options(), rules).display_form(key, "en", {key: "WHO"}, "who") is None
     assert tags([Rule.of("restrict", [["RYE"], ["OAT CAKES"]])], "rye") == ["RYE"]
     assert tags([Rule.of("merge", [["memory", "RAM"]])], "ram") == ["memory"]
 
