@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from indexer.text.titles import LONGEST_TITLE, title_range
+
 MAX_CHARACTERS = 2_000_000
 _TITLE_NAMES = {"title", "headline", "heading", "subject", "name"}
-_LONGEST_TITLE = 300
 _QUOTED = r"'([^']*)'|\"([^\"]*)\""
 _QUOTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED}),? *)*\]")
 
@@ -54,9 +55,11 @@ class Document:
                     continue
                 leads = field == (title or fields[0]) and len(fields) > 1 and item == 0
                 if room > 0:
-                    is_title = leads and len(text) <= _LONGEST_TITLE
+                    is_title = leads and len(text) <= LONGEST_TITLE
                     passages.append(Passage(field, item, text[:room], is_title))
                 room -= len(text)
+        if passages and not passages[0].is_title:
+            passages[:0] = _own_title(passages[0])
         labels = _labels(list(values_at(record, labels_field))) if labels_field else ()
         scopes = sorted(map(scalar_text, values_at(record, scope_field))) if scope_field else []
         return cls(id, tuple(passages), labels, "\x1f".join(scopes), room < 0)
@@ -80,6 +83,14 @@ def values_at(record: Any, path: str) -> Iterator[Any]:
 def scalar_text(value: Any) -> str:
     """A value as a keyword field holds it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _own_title(body: Passage) -> list[Passage]:
+    """The title that a page gives itself, after spaces that keep its offsets the value's own."""
+    if found := title_range(body.text):
+        start, end = found
+        return [body._replace(text=" " * start + body.text[start:end], is_title=True)]
+    return []
 
 
 def _labels(values: list[Any]) -> tuple[str, ...]:

@@ -1,0 +1,67 @@
+"""Words that a typesetter broke at the end of a line."""
+
+import re
+import zlib
+from functools import cache
+
+from indexer.text.markup.draft import Draft
+
+# Text from a PDF often has a space where the line ended.
+_BROKEN_WORD = re.compile(
+    r"[-‐\xad](?<=[^\W\d_]{2}.)(?:[ ]*+(?P<line_end>\r\n?|\n)[ ]*+|[ ])(?=(?P<tail>[^\W\d_]{2,30}))"
+)
+_HEAD = re.compile(r"(-?)([^\W\d_]+)$")
+_LONGEST_HEAD = 30
+_NEARBY = 3000
+# "pre- and post-war"
+_CONJUNCTIONS = frozenset(
+    "and or to vs versus nor as und oder bis sowie bzw als wie en of och og eller ja et ou".split()
+)
+# First halves that keep their hyphen, though some write "realtime" or "longterm".
+_MODIFIERS = frozenset("real long short high low well self full half large small open".split())
+
+
+def join_broken_words(draft: Draft) -> None:
+    draft.substitute(_BROKEN_WORD, _joint)
+
+
+def _joint(match: re.Match[str]) -> str:
+    """Go by how the text nearby spells the word, and then by which spellings are English words."""
+    text, start, tail = match.string, match.start(), match["tail"]
+    if match[0][0] == "\xad":
+        return "" if match["line_end"] else match[0]
+    before = _HEAD.search(text[max(0, start - _LONGEST_HEAD) : start])
+    if not before or not tail.islower() or tail in _CONJUNCTIONS:
+        return match[0]
+    head = before[2].lower()
+    nearby = text[max(0, start - _NEARBY) : start + _NEARBY]
+    if f"{head[1:]}-{tail}" in nearby:
+        return "-"
+    if (
+        before[2].isupper()
+        or before[1]
+        or head in _MODIFIERS
+        or text.startswith("-", match.end("tail"))
+    ):
+        return "-" if match["line_end"] else match[0]
+    if head[1:] + tail in nearby or _is_english(head + tail):
+        return ""
+    if match["line_end"]:
+        return "-" if _is_english(head) and _is_english(tail) else ""
+    is_fragment = before[2].islower() and not _is_english(head) and " the " in nearby
+    return "" if is_fragment else match[0]
+
+
+def _is_english(word: str) -> bool:
+    return zlib.crc32(word.encode()) in _english_words()
+
+
+@cache
+def _english_words() -> frozenset[int]:
+    """The hashes of the words that the word class network knows."""
+    from safetensors import safe_open
+
+    from indexer.text.word_classes import WEIGHTS
+
+    with safe_open(WEIGHTS, "numpy") as stored:
+        return frozenset(stored.get_tensor("words").tolist())
