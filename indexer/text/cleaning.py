@@ -1,11 +1,7 @@
 """Plain, normalised text that still maps back to the original's offsets."""
 
-import unicodedata
-from typing import Any
-
-import regex
-
 from indexer.text.markup import escapes
+from indexer.text.markup.characters import normalise_characters
 from indexer.text.markup.citations import find_citations
 from indexer.text.markup.courtesies import find_japanese_courtesies
 from indexer.text.markup.draft import BOUNDARY, CJK, Draft
@@ -19,16 +15,10 @@ from indexer.text.markup.mail import read_mail
 from indexer.text.markup.mail_source import find_headers, read_mail_source
 from indexer.text.markup.markdown import is_markdown, read_markdown
 from indexer.text.markup.mojibake import repair_mojibake
+from indexer.text.markup.plain import is_plain
 from indexer.text.markup.shortcodes import remove_shortcodes
 
 __all__ = ["BOUNDARY", "CJK", "CleanText"]
-
-_UNUSUAL = regex.compile(
-    r"""(?P<superscript>[⁰¹²³⁴-⁹⁻](?<=\d.|\p{Ll}{3}.)[⁰¹²³⁴-⁹]*)
-    | .?[\p{NFKC_QC=M}\uff9e\uff9f]{1,8} | [\p{NFKC_QC=N}\p{Cf}\p{Cs}\p{Cc}’‐–®\u2028]""",
-    regex.VERBOSE,
-)
-_REPLACEMENTS = str.maketrans("’‐–\u2028", f"'--{BOUNDARY}", "®™")
 
 
 class CleanText(Draft):
@@ -38,7 +28,11 @@ class CleanText(Draft):
 
     def __init__(self, original: str) -> None:
         super().__init__(original)
-        if not original.isascii():
+        if not is_plain(original):
+            self._clean()
+
+    def _clean(self) -> None:
+        if not self.text.isascii():
             repair_mojibake(self)
         _read_markup(self)
         if "\\" in self.text or "$" in self.text:
@@ -50,8 +44,7 @@ class CleanText(Draft):
         self.drop(asides)
         if "\n" in self.text or "\r" in self.text or "\t" in self.text:
             read_line_ends(self)
-        if not _is_usual(self.text.replace(BOUNDARY, " ")):
-            self.substitute(_UNUSUAL, _replace_unusual)
+        normalise_characters(self)
 
 
 def _read_markup(draft: Draft) -> None:
@@ -77,23 +70,3 @@ def _read_markup(draft: Draft) -> None:
         escapes.decode_references(draft)
     if is_html:
         read_mail(draft, bool(headers))
-
-
-def _is_usual(text: str) -> bool:
-    """A quick check that spares most text the slow search for _UNUSUAL."""
-    if text.isascii():
-        return text.isprintable()
-    is_normal = text.isprintable() and unicodedata.is_normalized("NFKC", text)
-    return is_normal and not any(character in text for character in "’‐–®")
-
-
-def _replace_unusual(match: Any) -> str:
-    found: str = match[0]
-    category = unicodedata.category(found[0])
-    if category in ("Cs", "Cc"):
-        return BOUNDARY
-    if category == "Cf":
-        return ""
-    if match["superscript"]:  # a power or a footnote's mark: 10⁶ is not 106
-        return found
-    return unicodedata.normalize("NFKC", found.translate(_REPLACEMENTS)).replace("‐", "-")

@@ -7,15 +7,17 @@ from indexer.text.markup.draft import Range, has_letter
 from indexer.text.markup.front_matter import find_front_matter
 from indexer.text.markup.html_tags import is_page
 from indexer.text.markup.mail_source import find_headers
+from indexer.text.markup.patterns import pattern
 
 LONGEST_TITLE = 300
 _REACH = 200_000  # styles and scripts may come first
-_MARKDOWN_HEADING = re.compile(
+_MARKDOWN_HEADING = pattern(
     r"\ufeff?\s*+(?:# ++([^\r\n]++)|([^\r\n]{1,300}+)(?:\r\n?|\n)={3,}+[ ]*+(?:[\r\n]|\Z))"
 )
-_HTML_TITLE = re.compile(r"<(?:svg\b|title\b[^<>]{0,100}+>\s*+([^<]++)</title)", re.I)
-_HTML_HEADING = re.compile(r"<h1\b[^<>]{0,300}+>((?:[^<]|<(?!/?h1)){1,1000}+)</h1", re.I)
-_SITE_SEPARATOR = re.compile(r"\s(?:[|·•»–—-]|::|&(?:[mn]dash|raquo|middot|#821[12]);)\s")
+_HTML_TITLE = pattern(r"<(?:svg\b|title\b[^<>]{0,100}+>\s*+([^<]++)</title)", re.I)
+_HTML_HEADING = pattern(r"<h1\b[^<>]{0,300}+>((?:[^<]|<(?!/?h1)){1,1000}+)</h1", re.I)
+_HTML_MAIN = pattern(r"<(?:main|article)\b", re.I)
+_SITE_SEPARATOR = pattern(r"\s(?:[|·•»–—-]|::|&(?:[mn]dash|raquo|middot|#821[12]);)\s")
 
 
 def find_title(text: str) -> str | None:
@@ -45,7 +47,8 @@ def _html_title(text: str) -> Range | None:
     if not text[:100].lstrip("\ufeff \t\r\n").startswith("<"):
         return None
     title = _HTML_TITLE.search(text, 0, _REACH)
-    heading = _HTML_HEADING.search(text, 0, _REACH)
+    main = _HTML_MAIN.search(text, 0, _REACH)
+    heading = _HTML_HEADING.search(text, main.start() if main else 0, _REACH)
     if title and title[1] and len(title[1]) <= 2 * LONGEST_TITLE:
         return _without_site_name(title, _plain(heading[1]) if heading else "")
     is_first = heading and not text[: heading.start()].strip()

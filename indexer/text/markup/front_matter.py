@@ -4,17 +4,18 @@ import re
 from typing import NamedTuple
 
 from indexer.text.markup.draft import Range, as_lines
+from indexer.text.markup.patterns import pattern
 
 _LONGEST = 50_000
-_OPENING = re.compile(r"\ufeff?\s{0,9}(?:---|\+\+\+|\{)[ \t]*[\r\n]")
-_BLOCK = re.compile(
+_OPENING = pattern(r"\ufeff?\s{0,9}(?:---|\+\+\+|\{)[ \t]*[\r\n]")
+_BLOCK = pattern(
     r"""\n\ufeff?\s*+
     (?: (?P<fence>---|\+\+\+) [ \t]*+ \n (?=(?:[ \t]*+(?:\#.*+)?\n)*+ ["']?[\w.-]++["']?[ ]*+[:=])
         (?:.*+\n)*? (?:(?P=fence)|\.\.\.) [ \t]*+ (?=\n)
       | \{ [ \t]*+ \n (?:[ \t].*+\n)++ \} [ \t]*+ (?=\n\s*+[^\s{\[]) )""",
     re.VERBOSE,
 )
-_TITLE = re.compile(
+_TITLE = pattern(
     r"""\n (?:title|[ \t]*+"title") [ ]*+ [:=] [ \t]*+ (?:[>|][+-]?[ ]*+)? (?:\n[ \t]++)?
     (?: "((?:[^"\\]|\\.)*+)" | '((?:[^']|'')*+)' | (\S.*+(?:\n[ \t]++\S.*+)*+) )""",
     re.VERBOSE | re.IGNORECASE,

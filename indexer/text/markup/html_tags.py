@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from indexer.text.markup.draft import BREAK, Draft, Edit, Range, edited, has_letter, merged
+from indexer.text.markup.patterns import pattern
 
 _INLINE = frozenset(
     "a abbr acronym b bdi bdo big bold cite code data del dfn em font i ins italic kbd mark nobr q "
@@ -15,15 +16,13 @@ _OFTEN_UNCLOSED = frozenset(
     "link meta ol p pre span strong table td th tr ul wbr".split()
 )
 _NAME = r"[A-Za-z][\w:.-]*+"
-_CLOSED = re.compile(rf"</({_NAME})\s*+>")
-_DECLARATION = re.compile(r"<(?:!--|!\[|!doctype|\?xml|\?php)", re.I)
+_CLOSED = pattern(rf"</({_NAME})\s*+>")
+_DECLARATION = pattern(r"<(?:!--|!\[|!doctype|\?xml|\?php)", re.I)
 # A bracket that may open no tag: it lacks a quoted attribute, and is not a plain <name> or </name>.
-_DOUBTFUL = re.compile(
-    rf"""<(?!{_NAME}\s[^<>=]*+=\s*+["']|/{_NAME}\s*+>)(/?)({_NAME})?([^<>]*+>)?"""
-)
-_CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
-_PAGE = re.compile(r"\ufeff?\s*+(?:<[?!][^<>]*+>\s*+)*?<(?:!doctype html|html|head|body)\b", re.I)
-_BLOCK_END = re.compile(r"<(?:/(?:p|div|td|body)>|br\b)", re.I)
+_DOUBTFUL = pattern(rf"""<(?!{_NAME}\s[^<>=]*+=\s*+["']|/{_NAME}\s*+>)(/?)({_NAME})?([^<>]*+>)?""")
+_CDATA = pattern(r"<!\[CDATA\[|\]\]>")
+_PAGE = pattern(r"\ufeff?\s*+(?:<[?!][^<>]*+>\s*+)*?<(?:!doctype html|html|head|body)\b", re.I)
+_BLOCK_END = pattern(r"<(?:/(?:p|div|td|body)>|br\b)", re.I)
 _LINE_ENDS = "\r\n\t"
 
 

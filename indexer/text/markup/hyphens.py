@@ -3,14 +3,19 @@
 import re
 import zlib
 from functools import cache
+from pathlib import Path
+
+from safetensors import safe_open
 
 from indexer.text.markup.draft import Draft
+from indexer.text.markup.patterns import pattern
 
 # Text from a PDF often has a space where the line ended.
-_BROKEN_WORD = re.compile(
+_BROKEN_WORD = pattern(
     r"[-‐\xad](?<=[^\W\d_]{2}.)(?:[ ]*+(?P<line_end>\r\n?|\n)[ ]*+|[ ])(?=(?P<tail>[^\W\d_]{2,30}))"
 )
-_HEAD = re.compile(r"(-?)([^\W\d_]+)$")
+_HEAD = pattern(r"(-?)([^\W\d_]+)$")
+_WEIGHTS = Path(__file__).parents[1] / "english_word_classes.safetensors"
 _LONGEST_HEAD = 30
 _NEARBY = 3000
 # "pre- and post-war"
@@ -59,9 +64,5 @@ def _is_english(word: str) -> bool:
 @cache
 def _english_words() -> frozenset[int]:
     """The hashes of the words that the word class network knows."""
-    from safetensors import safe_open
-
-    from indexer.text.word_classes import WEIGHTS
-
-    with safe_open(WEIGHTS, "numpy") as stored:
+    with safe_open(_WEIGHTS, "numpy") as stored:
         return frozenset(stored.get_tensor("words").tolist())

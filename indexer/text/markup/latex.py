@@ -5,6 +5,7 @@ from functools import lru_cache
 from html.entities import html5
 
 from indexer.text.markup.draft import BREAK, Draft
+from indexer.text.markup.patterns import pattern
 
 _LETTER = r"(?:\\[ij](?![a-z])[ ]?|[A-Za-z])"
 # Without braces, \" and \' may be escaped quotes, and \v or \c part of a Windows path.
@@ -13,17 +14,17 @@ _ACCENT = rf"""\\(?: ['"`^~=.uvHckrdb]\{{{_LETTER}\}}
                           | [`^~]{_LETTER} | [vc][ ][cszrCSZ] )
     | ['"`^][AEIOU](?=[a-z]++(?![^"\n]{{0,200}}\\['"](?![A-Za-z])))
     | (?:ss|ae|AE|oe|OE|aa|AA|[oOlLi])(?:\{{\}}|(?=\}})) )"""
-_ACCENTS = re.compile(rf"\{{{_ACCENT}\}}|{_ACCENT}", re.VERBOSE)
-_FORMULA = re.compile(
+_ACCENTS = pattern(rf"\{{{_ACCENT}\}}|{_ACCENT}", re.VERBOSE)
+_FORMULA = pattern(
     r"""\$\$[^$]{1,2000}+\$\$ | \$(?=[^\s$])[^$\n]{1,300}+(?<=\S)\$(?!\d)
     | \\\((?:[^\\]|\\[^()]){1,300}+\\\)
     | \\begin\{(equation|align|eqnarray|gather|displaymath)\*?\}
         (?:[^\\]++|\\(?!(?:end|begin)\{\1))*+\\end\{\1\*?\}""",
     re.VERBOSE,
 )
-_ONE_SYMBOL = re.compile(r"\$(?:[A-Za-z]|\\[A-Za-z]{2,10})\$")
-_MATHEMATICS = re.compile(r"[\\^]|_[{\d]")
-_COMMAND = re.compile(
+_ONE_SYMBOL = pattern(r"\$(?:[A-Za-z]|\\[A-Za-z]{2,10})\$")
+_MATHEMATICS = pattern(r"[\\^]|_[{\d]")
+_COMMAND = pattern(
     r"""\\(?:cite[a-z]*+|(?:eq|c|auto)?ref|label|url|href|begin|end|usepackage|documentclass
            |includegraphics|input|bibliography[a-z]*+)\*?(?:\[[^\[\]]*+\]){0,2}\{[^{}]*+\}
     | (?:\\(?:emph|text[a-z]{0,6}|math[a-z]{2,4}|underline)\{|\{\\(?:em|it|bf|sc|tt|rm)[ ])
@@ -31,7 +32,7 @@ _COMMAND = re.compile(
     | \\[A-Za-z]++\*?(?=\{) | \\item\b | \\(?P<escaped>[&%])""",
     re.VERBOSE,
 )
-_DASH_OR_TIE = re.compile(r"(?<=\w)(?:--|~)(?=\w)")
+_DASH_OR_TIE = pattern(r"(?<=\w)(?:--|~)(?=\w)")
 
 
 def read_latex(draft: Draft) -> None:

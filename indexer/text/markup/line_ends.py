@@ -3,11 +3,12 @@
 import re
 
 from indexer.text.markup.draft import BOUNDARY, BREAK, CJK, Draft
+from indexer.text.markup.patterns import pattern
 
-_ITEM = re.compile(r"[-*+•·▪●○■・>#|]|\(?\d{1,3}[.)]\s|\(?[a-z]\)\s")
+_ITEM = pattern(r"[-*+•·▪●○■・>#|]|\(?\d{1,3}[.)]\s|\(?[a-z]\)\s")
 # A line that goes on in lower case is wrapped, and is the commonest kind: it is skipped here.
-_LINE_END = re.compile(r"[\r\n\t](?!(?<=\n)[a-z][^)])(?:(?<!\t)\s*+)?")
-_IS_CJK = re.compile(f"[{CJK}]").match
+_LINE_END = pattern(r"[\r\n\t](?!(?<=\n)[a-z][^)])(?:(?<!\t)\s*+)?")
+_TWO_CJK = pattern(f"[{CJK}]{{2}}")
 _SHORTEST_WRAPPED_LINE = 50
 _SHORTEST_WRAPPED_CJK_LINE = 25
 
@@ -30,7 +31,7 @@ def _replace_line_end(match: re.Match[str]) -> str:
         or (after.isupper() and len(line) < _SHORTEST_WRAPPED_LINE)
     ):
         return BREAK
-    if _IS_CJK(before) and _IS_CJK(after):
+    if not after.isascii() and _TWO_CJK.match(before + after):
         is_wrapped = len(line) >= _SHORTEST_WRAPPED_CJK_LINE or "、" in line or "。" in line
         return "" if is_wrapped else BOUNDARY
     return " "

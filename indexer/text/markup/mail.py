@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 
 from indexer.text.english import STOP_WORDS
-from indexer.text.markup.courtesies import find_courtesies, opening_greeting
+from indexer.text.markup.courtesies import find_courtesies, find_signed_name, opening_greeting
 from indexer.text.markup.draft import BOUNDARY, CJK, Draft, Range, as_lines, breaks, edited
+from indexer.text.markup.patterns import pattern
 
 _FROM = "From|Von|De|Da|Van|Från|От|差出人|送信者|发件人|寄件者|보낸[ ]사람"
 _SUBJECT = "Subject|Betreff|Objet|Asunto|Assunto|Oggetto|Onderwerp|Ämne|Тема|件名|主题|主旨|제목"
 _HEADER = r"\n[ >*]*+(?:[^\W\d][\w-]*+[ ]?){1,3}\*{0,2}[:：].*+"
-_HEADERS = re.compile(
+_HEADERS = pattern(
     rf"""\n[ >*]*+(?:{_FROM})[ *]{{0,2}}[:：].*+(?:(?:\n.*@.*+)??{_HEADER}){{1,12}}+""", re.VERBOSE
 )
-_HEADER_ABOVE = re.compile(rf"(?:\n[ >*]*+(?:Date|To|Sent|Cc|{_SUBJECT}):.*+)++\Z")
-_IS_OF_A_MESSAGE = re.compile(rf"@|\n[ >*]*+(?:{_SUBJECT})[ *]{{0,2}}[:：]").search
-_SEPARATOR = re.compile(
+_HEADER_ABOVE = pattern(rf"(?:\n[ >*]*+(?:Date|To|Sent|Cc|{_SUBJECT}):.*+)++\Z")
+_ADDRESS_OR_SUBJECT = pattern(rf"@|\n[ >*]*+(?:{_SUBJECT})[ *]{{0,2}}[:：]")
+_SEPARATOR = pattern(
     r"""\n[ >]*+(?:-{2,}+[ ]?(?i:original[ ]?(?:message|nachricht)|ursprüngliche[ ]nachricht
         |message[ ]d'origine|mensaje[ ]original|mensagem[ ]original|元のメッセージ|原始邮件
         |(?P<forward>forwarded[ ].{1,80}?|weitergeleitete[ ]nachricht|message[ ]transféré
@@ -23,19 +24,20 @@ _SEPARATOR = re.compile(
       | (?P<apple>Begin[ ]forwarded[ ]message:))[ ]*+(?=\n)""",
     re.VERBOSE,
 )
-_WROTE = re.compile(
+_WROTE = pattern(
     r"""\b(?:wrote|writes|said|schrieb|écrit|escribió|escreveu|scritto|schreef|skrev|написал|пишет)\b
     | 写道 | 書きました | 작성 | ^[ >]*+Quoting | @\S++>[ ]?[:：]""",
     re.VERBOSE,
 )
-_COLON_ENDS_LINE = re.compile(r"[:：][ ]*+(?=\n)")
-_WRAPPED_OPENING = re.compile(r"\n[ >]*+(?:On|Am|Le|El|Em|Il|Op)[ ].*\d.*+\Z")
-_TIME_OR_ADDRESS = re.compile(r"\d:\d\d|\w@\w")
-_QUOTE = re.compile(r"(?:\n[ ]{0,8}(?:[A-Z][a-z]{0,12}|[A-Z]{2,3})?>.*+)++")
-_NESTED_QUOTE = re.compile(r"\n> ?>(?!>)")
-_QUOTE_FOLLOWS = re.compile(r"\s{1,9}>").match
-_REPLY_PREFIX = re.compile(r"(?:(?:R[Ee]|F[Ww][Dd]?|AW|WG|SV): ?(?:\[[\w .-]{1,30}\] ?)?)++")
-_WORD = re.compile(rf"[{CJK}]{{3}}|[^\W\d_{CJK}]{{3,}}")
+_COLON_ENDS_LINE = pattern(r"[:：][ ]*+(?=\n)")
+_WRAPPED_OPENING = pattern(r"\n[ >]*+(?:On|Am|Le|El|Em|Il|Op)[ ].*\d.*+\Z")
+_TIME_OR_ADDRESS = pattern(r"\d:\d\d|\w@\w")
+_QUOTE = pattern(r"(?:\n[ ]{0,8}(?:[A-Z][a-z]{0,12}|[A-Z]{2,3})?>.*+)++")
+_NESTED_QUOTE = pattern(r"\n> ?>(?!>)")
+_QUOTE_FOLLOWS = pattern(r"\s{1,9}>")
+_LIST_NAME = r"(?:\[[\w .-]{1,30}\] ?)?"
+_REPLY_PREFIX = pattern(rf"{_LIST_NAME}(?:(?:R[Ee]|F[Ww][Dd]?|AW|WG|SV): ?{_LIST_NAME})++")
+_WORD = pattern(rf"[{CJK}]{{3}}|[^\W\d_{CJK}]{{3,}}")
 _LONGEST_ATTRIBUTION = 200
 _FEWEST_OWN_WORDS = 4
 
@@ -65,6 +67,8 @@ def read_mail(draft: Draft, has_headers: bool) -> None:
         if _says_something(edited(text, breaks(own))):
             furniture = own
     draft.drop(furniture)
+    if is_mail:
+        draft.drop(find_signed_name(as_lines(draft.text)))
 
 
 def _introductions(lines: str) -> Iterator[tuple[int, int, bool]]:
@@ -74,20 +78,23 @@ def _introductions(lines: str) -> Iterator[tuple[int, int, bool]]:
     for headers in _HEADERS.finditer(lines):
         above = _HEADER_ABOVE.search(lines, max(0, headers.start() - 400), headers.start())
         start, end = (above or headers).start(), headers.end()
-        if _IS_OF_A_MESSAGE(lines, start, end):
+        if _ADDRESS_OR_SUBJECT.search(lines, start, end):
             is_quoted = lines[start:end].lstrip().startswith(">")
             is_sent = _TIME_OR_ADDRESS.search(lines, start, end)  # a memo has neither
             yield start, end - 1, bool(is_sent) and not is_quoted
     for colon in _COLON_ENDS_LINE.finditer(lines):
         end = colon.end()
         start = lines.rfind("\n", max(0, end - _LONGEST_ATTRIBUTION), end)
-        if start < 0 or not _WROTE.search(lines[start + 1 : end]):
+        if start < 0:
+            continue
+        is_quoted = _QUOTE_FOLLOWS.match(lines, end) or ">" in lines[start : start + 3]
+        is_dated = _TIME_OR_ADDRESS.search(lines, start, end)
+        if not (is_quoted and is_dated) and not _WROTE.search(lines[start + 1 : end]):
             continue
         if wrapped := _WRAPPED_OPENING.search(lines, max(0, start - 100), start):
             start = wrapped.start()
         is_dated = _TIME_OR_ADDRESS.search(lines, start, end)
         if is_dated or lines.startswith("\n>", end) or _WRAPPED_OPENING.match(lines, start, end):
-            is_quoted = _QUOTE_FOLLOWS(lines, end) or ">" in lines[start : start + 3]
             yield start, end - 1, bool(is_dated) and not is_quoted
 
 

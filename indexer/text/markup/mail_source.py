@@ -5,21 +5,22 @@ import re
 from typing import NamedTuple
 
 from indexer.text.markup.draft import BREAK, Draft, Range, as_lines
+from indexer.text.markup.patterns import pattern
 
 _LONGEST_HEADERS = 100_000
-_OPENING = re.compile(r"From \S++ .{1,60}[\r\n]|[A-Z][\w-]{1,40}: ")
+_OPENING = pattern(r"From \S++ .{1,60}[\r\n]|[A-Z][\w-]{1,40}: ")
 _FIELD = r"[A-Za-z][\w-]*+:.*+(?:\n[ \t]++\S.*+)*+"
-_HEADERS = re.compile(rf"(?:\nFrom .*+)?(?:\n{_FIELD}){{2,}}+")
-_SENDER = re.compile(r"\nFrom:(.*+)", re.I)
-_SUBJECT = re.compile(r"\nSubject:[ \t]*+(.*+(?:\n[ \t]++\S.*+)*+)", re.I)
-_PART = re.compile(
+_HEADERS = pattern(rf"(?:\nFrom .*+)?(?:\n{_FIELD}){{2,}}+")
+_SENDER = pattern(r"\nFrom:(.*+)", re.I)
+_SUBJECT = pattern(r"\nSubject:[ \t]*+(.*+(?:\n[ \t]++\S.*+)*+)", re.I)
+_PART = pattern(
     rf"""(?:\n--\S++[ ]*+)?(?:\n(?i:Content-|MIME-){_FIELD})++ | \n--\S{{8,}}(?<=--)[ ]*+(?=\n)
     | (?:\n[A-Za-z0-9+/]{{60,}}+[ ]?(?=\n))++(?:\n[A-Za-z0-9+/]*+=*+(?=[ ]?\n))?
     | \nThis[ ]is[ ]a[ ]multi-?part[ ]message.*+""",
     re.VERBOSE,
 )
-_IS_QUOTED_PRINTABLE = re.compile(r"Encoding: *quoted-printable", re.I)
-_QUOTED_PRINTABLE = re.compile(r"(?:=(?:[0-9A-F]{2}|\r?\n))++")
+_IS_QUOTED_PRINTABLE = pattern(r"Encoding: *quoted-printable", re.I)
+_QUOTED_PRINTABLE = pattern(r"(?:=(?:[0-9A-F]{2}|\r?\n))++")
 
 
 class Headers(NamedTuple):

@@ -1,24 +1,25 @@
 """Which parts of an HTML document are not its main content."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
 import turbohtml
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Node
 
 from indexer.text.markup.draft import Range
 
 _NEVER_TEXT = "script, style, svg, template, rt, rp, iframe, noembed, noframes, annotation"
 _CONTROLS = """title, noscript, button, select, textarea, label, dialog, sup:has(> a), [hidden],
-    [aria-hidden=true], [style*="display:none" i], [style*="display: none" i], blockquote[type=cite],
-    a.headerlink, .sr-only, .visually-hidden, .screen-reader-text, .mw-editsection"""
+    [aria-hidden=true], [style*="display:none" i], [style*="display: none" i],
+    blockquote[type=cite], a.headerlink, .sr-only, .visually-hidden, .screen-reader-text"""
 _LANDMARKS = """nav, footer, aside, menu, [role=navigation], [role=banner], [role=contentinfo],
     [role=complementary], [role=search], [role=menu], [role=menubar], [role=dialog],
     [role=alertdialog], [role=doc-bibliography]"""
-_PAGE_HEADER = "header:not(article *, main *, section *, [role=main] *)"
+_PAGE_HEADER = """:is(header, #header, div.header, .site-header, #banner):not(article *, main *,
+    section *, [role=main] *)"""
 _MAIN = "main:not([hidden]), [role=main]"
 _CONTAINERS = ("div", "section", "ul", "ol", "dl", "p", "table", "td", "form", "center", "header")
 _NAMED = f":is({', '.join(_CONTAINERS)}, a, span):is([class], [id])"
@@ -34,6 +35,9 @@ _FURNITURE_WORD = re.compile(
 _STATE_WORDS = frozenset("has with without no is not tag category".split())
 _NAME_PARTS = re.compile("[A-Z]?[a-z]+|[A-Z]+")
 _FEWEST_MENU_LINKS = 3
+_FEWEST_REPEATED_LINKS = 4
+_LONGEST_MENU_CAPTIONS = 40
+_SUBHEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _LINK_ANCESTORS = 5  # how far above its links a menu's container may be
 _MENU_LINK_SHARE = 0.7
 _WRAPPER_SHARE = 0.7
@@ -45,15 +49,18 @@ def parts_to_leave_out(source: str, is_page: bool) -> Iterator[list[Range]]:
     never_text = _take_out(document.select(_NEVER_TEXT), source)
     controls = _take_out(document.select(_CONTROLS), source)
     main = _main_element(document, is_page)
-    root = main or document
+    root = document if main is None else main
     outside = []
-    if main and (extent := _extent(main, source)):
+    if main is not None and (extent := _extent(main, source)):
         outside = [(0, extent[0]), (extent[1], len(source))]
     landmarks = root.select(f"{_LANDMARKS}, {_PAGE_HEADER}" if is_page else _LANDMARKS)
     named = [element for element in root.select(_NAMED) if _is_named_as_furniture(element)]
     marked = landmarks + _without_wrappers(root, named + root.select("pre"))
     furniture = _take_out([e for e in marked if not _holds_content(e)], source)
-    menus = _take_out(_link_lists(root), source) if is_page or landmarks else []
+    menus = []
+    if is_page or landmarks:
+        links = root.select("a[href]:not(h1 *)")
+        menus = _take_out([*_menus(links), *_repeated_links(links)], source)
     yield never_text + controls + outside + furniture + menus
     yield never_text + controls + furniture
     yield never_text
@@ -96,7 +103,7 @@ def _without_wrappers(root: Document | Element, suspects: list[Element]) -> list
     return [
         element
         for element in suspects
-        if (element.tag == "pre" and element.select_one("code"))
+        if (element.tag == "pre" and element.select_one("code") is not None)
         or _length(element) <= most
         or _prose_length(element) <= most
     ]
@@ -109,24 +116,47 @@ def _holds_content(element: Element) -> bool:
     return not is_closed and element.select_one("main, article, h1") is not None
 
 
-def _link_lists(root: Document | Element) -> list[Element]:
-    """Containers whose text is nearly all links: menus that nothing marks as such."""
-    links: Counter[Element] = Counter()
+def _menus(links: list[Element]) -> Iterator[Element]:
+    """Containers whose text is nearly all links, with the headings that only they follow."""
+    count: Counter[Element] = Counter()
     linked: Counter[Element] = Counter()
-    for link in root.select("a[href]:not(code *, h1 *, h2 *, h3 *, h4 *)"):
+    for link in links:
+        ancestors = [a for a in islice(link.ancestors, _LINK_ANCESTORS) if isinstance(a, Element)]
+        if any(ancestor.tag in (*_SUBHEADINGS, "code") for ancestor in ancestors[:2]):
+            continue
         length = _length(link)
-        for ancestor in islice(link.ancestors, _LINK_ANCESTORS):
-            if isinstance(ancestor, Element) and ancestor.tag in _CONTAINERS:
-                links[ancestor] += 1
+        for ancestor in ancestors:
+            if ancestor.tag in _CONTAINERS:
+                count[ancestor] += 1
                 linked[ancestor] += length
-    lists = {
+    dense = [
         container
-        for container, count in links.items()
-        if count >= _FEWEST_MENU_LINKS and linked[container] > _MENU_LINK_SHARE * _length(container)
-    }
-    # A long menu and a short article may share a container.
-    outer = {a for inner in lists for a in islice(inner.ancestors, _LINK_ANCESTORS)}
-    return [container for container in lists if container not in outer]
+        for container in count
+        if count[container] >= _FEWEST_MENU_LINKS
+        and linked[container] > _MENU_LINK_SHARE * _length(container)
+    ]
+    outer = {ancestor for inner in dense for ancestor in islice(inner.ancestors, _LINK_ANCESTORS)}
+    for menu in dense:
+        # A long menu and a short article may share a container.
+        if menu in outer and _length(menu) - linked[menu] > _LONGEST_MENU_CAPTIONS:
+            continue
+        yield menu
+        above, below = _first_element(menu.previous_siblings), _first_element(menu.next_siblings)
+        ends_section = below is None or below.tag in _SUBHEADINGS
+        if ends_section and above is not None and above.tag in _SUBHEADINGS:
+            yield above
+
+
+def _first_element(nodes: Iterable[Node]) -> Element | None:
+    return next((node for node in nodes if isinstance(node, Element)), None)
+
+
+def _repeated_links(links: list[Element]) -> list[Element]:
+    """One wording for many targets, such as "Read more" or "Source", is a control."""
+    targets = defaultdict(set)
+    for link in links:
+        targets[link.text].add(link.attr("href"))
+    return [link for link in links if len(targets[link.text]) >= _FEWEST_REPEATED_LINKS]
 
 
 def _length(node: Document | Element) -> int:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from indexer.text.markup.draft import BREAK, Draft, Edit, edited, has_letter
+from indexer.text.markup.patterns import pattern
 
 _INLINE_SIGNS = ("](", "```", "**")
-_LINE_SIGN = re.compile(r"\n[ ]{0,3}(?:#{1,6} |>|~~~|\[[^\]\n]{1,99}\]: |\|? ?:?-{3,}:? ?\||={3})")
-_HTML_BLOCK = re.compile(r"(\n[ ]{0,3})<(?!!|pre)")
-_CODE_MARK = re.compile(r"[{}=;$_\\]|\w\(|--\w")
+_LINE_SIGN = pattern(r"\n[ ]{0,3}(?:#{1,6} |>|~~~|\[[^\]\n]{1,99}\]: |\|? ?:?-{3,}:? ?\||={3})")
+_HTML_BLOCK = pattern(r"(\n[ ]{0,3})<(?!!|pre)")
+_CODE_MARK = pattern(r"[{}=;$_\\]|\w\(|--\w")
 _CHARACTERS_FOR_EACH_CODE_MARK = 60
 _INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link"))
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from indexer.text.markup.draft import Draft, Edit
+from indexer.text.markup.patterns import pattern
 
 _SECOND_BYTE = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
 # The first bytes of a character as Windows-1252, Windows-1251 and Mac Roman show them.
-_SIGN = re.compile(
+_SIGN = pattern(
     f"[Â-ðвРС√‚](?:(?<=[Â-ð])[{_SECOND_BYTE}]|(?<=в)Ђ|(?<=[РС]).[РС]|(?<=√)[©®°º§∂±≥]|(?<=‚)Ä)"
 )
-_RUN = re.compile(r"[^\x00-\x7f]{2,}")
+_RUN = pattern(r"[^\x00-\x7f]{2,}")
 
 
 def repair_mojibake(draft: Draft) -> None:

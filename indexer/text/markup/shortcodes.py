@@ -3,8 +3,9 @@
 import re
 
 from indexer.text.markup.draft import BOUNDARY, Draft
+from indexer.text.markup.patterns import pattern
 
-_TEMPLATE_TAG = re.compile(
+_TEMPLATE_TAG = pattern(
     r"""\{(?:
         (?:%-?|\{[<%])[ ]*+(highlight|comment|mermaid|code)\b
             (?:[^{]++|\{(?!(?:%-?|\{[<%])[ ]*+(?:end|/)?\1\b))*+
@@ -16,13 +17,13 @@ _TEMPLATE_TAG = re.compile(
     )""",
     re.VERBOSE,
 )
-_DIRECTIVE = re.compile(
+_DIRECTIVE = pattern(
     r"""^[ \t]*+(?: :{3,}+[ ]?(?:\{?[\w-]++\}?)? | (?:!!!|\?\?\?\+?)[ ][a-z]++
                   | import[ ].{1,200}?[ ]from[ ]["'][@.\w/-]++["'];? )""",
     re.VERBOSE | re.MULTILINE,
 )
-_BRACKET_TAG = re.compile(r"\[/?([A-Za-z][\w-]{0,30}+)(=[^\[\]\n]*+|[ ][\w-]++=[^\[\]]*+)?\](?!\()")
-_BRACKET_CLOSING = re.compile(r"\[/([A-Za-z][\w-]{0,30})\](?!\()")
+_BRACKET_TAG = pattern(r"\[/?([A-Za-z][\w-]{0,30}+)(=[^\[\]\n]*+|[ ][\w-]++=[^\[\]]*+)?\](?!\()")
+_BRACKET_CLOSING = pattern(r"\[/([A-Za-z][\w-]{0,30})\](?!\()")
 _INLINE_BRACKET_TAGS = frozenset("b i u s color size font url".split())
 
 

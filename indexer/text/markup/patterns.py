@@ -1,0 +1,20 @@
+"""Regular expressions that are compiled when first used, as plain text needs few of them."""
+
+import re
+from typing import Any, cast
+
+
+class _LazyPattern:
+    """Stands in for a compiled pattern."""
+
+    def __init__(self, source: str, flags: int) -> None:
+        self._source, self._flags = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(re.compile(self._source, self._flags), name)
+        setattr(self, name, method)
+        return method
+
+
+def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
+    return cast(re.Pattern[str], _LazyPattern(source, flags))
