@@ -17,6 +17,7 @@ _GREETING = rf"""[ >]*+(?:
       (?i:{_HELLO})(?:,?[ ][\w.'/&-]++){{0,5}}[ ]?[,!:，！][ ]*+(?=[\r\n\u2029])
     | (?i:{_HELLO})(?:[ ](?i:{_EVERYONE}))?(?:[ ]?[,!.，]|[ ]*+(?=[\r\n\u2029]))
     | (?:Hi|Hey|Dear)(?:[ ](?:Mr|Mrs|Ms|Dr)\.?)?[ ][A-Z]\w++(?:,|[ ]*+(?=[\r\n\u2029]))
+    | Hello[ ][A-Z]\w++[ ]*+(?=[\r\n\u2029])
     | To[ ]whom[ ]it[ ]may[ ]concern )"""
 opening_greeting = re.compile(rf"\s{{0,9}}{_GREETING}", re.VERBOSE).match
 _GREETING_LINE = pattern(rf"\n{_GREETING}", re.VERBOSE)

@@ -39,7 +39,7 @@ class Draft:
     def substitute(self, pattern: Any, replace: Callable[[Any], str]) -> None:
         if first := pattern.search(self.text):
             matches = pattern.finditer(self.text, first.start())
-            self.apply([(*m.span(), new) for m in matches if (new := replace(m)) != m[0]])
+            self.apply([(m.start(), m.end(), new) for m in matches if (new := replace(m)) != m[0]])
 
     def drop(self, ranges: Iterable[Range]) -> None:
         """Put a break in each range's place, unless no word would be left."""
@@ -73,7 +73,7 @@ class _Round:
 
 
 def edited(text: str, edits: list[Edit]) -> str:
-    pieces = []
+    pieces: list[str] = []
     position = 0
     for start, end, new in edits:
         pieces += (text[position:start], new)

@@ -1,6 +1,5 @@
 """HTML's text, without its tags and without the parts that are not content."""
 
-import html
 import re
 from collections.abc import Iterator
 
@@ -20,6 +19,7 @@ _CLOSED = pattern(rf"</({_NAME})\s*+>")
 _DECLARATION = pattern(r"<(?:!--|!\[|!doctype|\?xml|\?php)", re.I)
 # A bracket that may open no tag: it lacks a quoted attribute, and is not a plain <name> or </name>.
 _DOUBTFUL = pattern(rf"""<(?!{_NAME}\s[^<>=]*+=\s*+["']|/{_NAME}\s*+>)(/?)({_NAME})?([^<>]*+>)?""")
+_COMPARISON = pattern(r"^\s(?:[^=]*\s)?(?:and|or|if|then|while|&&|\|\|)\s")
 _CDATA = pattern(r"<!\[CDATA\[|\]\]>")
 _PAGE = pattern(r"\ufeff?\s*+(?:<[?!][^<>]*+>\s*+)*?<(?:!doctype html|html|head|body)\b", re.I)
 _BLOCK_END = pattern(r"<(?:/(?:p|div|td|body)>|br\b)", re.I)
@@ -46,7 +46,7 @@ def read_html(draft: Draft) -> None:
 
     for left_out in parts_to_leave_out(source, is_page(draft.text)):
         edits = _edits(source, merged(left_out))
-        if has_letter(html.unescape(edited(draft.text, edits)[:10_000].replace("&#", "#"))):
+        if has_letter(edited(draft.text, edits).replace("&nbsp;", "")):
             break
     draft.apply(edits)
 
@@ -69,18 +69,15 @@ def parser_input(text: str) -> str:
 
 def _is_tag(name: str, rest: str, closed: set[str]) -> bool:
     """Tell <p> and <font size=2> from List<String>, <me@example.org> and a<b and c>d."""
-    is_bare = not rest[:-1].strip()
-    if not is_bare and not rest[0].isspace():
-        return rest == "/>"
-    if rest.endswith("/>"):
-        return True
     lower = name.lower()
-    if lower in closed:
-        return is_bare or "=" in rest or len(name) > 1
-    if len(name) == 1 and lower != "p":
-        return lower in _OFTEN_UNCLOSED and "=" in rest and " and " not in rest
     is_known = lower in _OFTEN_UNCLOSED and not (name.istitle() and len(name) > 2)
-    return (is_known and (is_bare or len(name) > 1)) or (bool(closed or is_known) and "=" in rest)
+    if rest == ">":
+        return lower in closed or (is_known and (len(name) > 1 or lower == "p"))
+    if not rest[0].isspace() or rest.endswith("/>"):
+        return rest == "/>" or rest[0].isspace()
+    if _COMPARISON.search(rest):
+        return False
+    return is_known or lower in closed or (bool(closed) and "=" in rest)
 
 
 def _edits(source: str, left_out: list[Range]) -> list[Edit]:
@@ -116,8 +113,8 @@ def _tag_edits(source: str, start: int, end: int) -> Iterator[Edit]:
         at, name = start + token.col, (token.tag or "").rpartition(":")[2]
         if name == "sup" and markup[1] != "/" and source[at - 1 : at].isdigit():
             new = "^" if source.startswith(tuple("0123456789-−"), at + len(markup)) else ""
-        elif name == "a" and source.endswith("</a>", 0, at):
-            new = BREAK
+        elif name == "a" and source[max(0, at - 40) : at].rstrip().endswith("</a>"):
+            new = BREAK  # two links side by side
         else:
             new = "" if name in _INLINE else BREAK
         yield at, at + len(markup), new

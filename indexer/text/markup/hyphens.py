@@ -12,7 +12,7 @@ from indexer.text.markup.patterns import pattern
 
 # Text from a PDF often has a space where the line ended.
 _BROKEN_WORD = pattern(
-    r"[-‐\xad](?<=[^\W\d_]{2}.)(?:[ ]*+(?P<line_end>\r\n?|\n)[ ]*+|[ ])(?=(?P<tail>[^\W\d_]{2,30}))"
+    r"[-‐\xad](?<=[^\W\d_].)(?:[ ]*+(?P<line_end>\r\n?|\n)[ ]*+|[ ])(?=(?P<tail>[^\W\d_]{1,30}|\d))"
 )
 _HEAD = pattern(r"(-?)([^\W\d_]+)$")
 _WEIGHTS = Path(__file__).parents[1] / "english_word_classes.safetensors"
@@ -36,21 +36,19 @@ def _joint(match: re.Match[str]) -> str:
     if match[0][0] == "\xad":
         return "" if match["line_end"] else match[0]
     before = _HEAD.search(text[max(0, start - _LONGEST_HEAD) : start])
-    if not before or not tail.islower() or tail in _CONJUNCTIONS:
+    if not before or tail in _CONJUNCTIONS:
         return match[0]
-    head = before[2].lower()
+    head, hyphenated = before[2].lower(), "-" if match["line_end"] else match[0]
+    is_typeset = min(len(head), len(tail)) > 1 and tail.islower() and not before[2].isupper()
+    if not is_typeset or head in _MODIFIERS:
+        return hyphenated
     nearby = text[max(0, start - _NEARBY) : start + _NEARBY]
     if f"{head[1:]}-{tail}" in nearby:
         return "-"
-    if (
-        before[2].isupper()
-        or before[1]
-        or head in _MODIFIERS
-        or text.startswith("-", match.end("tail"))
-    ):
-        return "-" if match["line_end"] else match[0]
     if head[1:] + tail in nearby or _is_english(head + tail):
         return ""
+    if before[1] or text.startswith("-", match.end("tail")):  # state-of-the-art
+        return hyphenated
     if match["line_end"]:
         return "-" if _is_english(head) and _is_english(tail) else ""
     is_fragment = before[2].islower() and not _is_english(head) and " the " in nearby

@@ -4,14 +4,15 @@ import re
 from functools import lru_cache
 from html.entities import html5
 
-from indexer.text.markup.draft import BREAK, Draft
+from indexer.text.markup.draft import BREAK, Draft, Edit
 from indexer.text.markup.patterns import pattern
 
 _LETTER = r"(?:\\[ij](?![a-z])[ ]?|[A-Za-z])"
 # Without braces, \" and \' may be escaped quotes, and \v or \c part of a Windows path.
 _ACCENT = rf"""\\(?: ['"`^~=.uvHckrdb]\{{{_LETTER}\}}
     | (?<=[A-Za-z{{]\\) (?: "(?:[aeiouyAEIOU]|\\i[ ]?) | '(?:[aeiouyAEIOUcnz]|s(?=[a-z}}])|\\i[ ]?)
-                          | [`^~]{_LETTER} | [vc][ ][cszrCSZ] )
+                          | [`^~]{_LETTER} | [vcHuk][ ][a-z] | (?:ss|ae|aa|o|l)[ ](?=[a-z]) )
+    | [vc][ ][CSZ](?=[a-z]) | (?:AA|AE|O|L)[ ](?=[a-z])
     | ['"`^][AEIOU](?=[a-z]++(?![^"\n]{{0,200}}\\['"](?![A-Za-z])))
     | (?:ss|ae|AE|oe|OE|aa|AA|[oOlLi])(?:\{{\}}|(?=\}})) )"""
 _ACCENTS = pattern(rf"\{{{_ACCENT}\}}|{_ACCENT}", re.VERBOSE)
@@ -32,6 +33,7 @@ _COMMAND = pattern(
     | \\[A-Za-z]++\*?(?=\{) | \\item\b | \\(?P<escaped>[&%])""",
     re.VERBOSE,
 )
+_GREEK = pattern(r"\\(?<!\w\\)(alpha|beta|gamma|delta|epsilon|kappa|lambda|mu|pi|sigma|omega)\b")
 _DASH_OR_TIE = pattern(r"(?<=\w)(?:--|~)(?=\w)")
 
 
@@ -39,14 +41,15 @@ def read_latex(draft: Draft) -> None:
     before = draft.text
     draft.substitute(_ACCENTS, lambda accent: _as_unicode(accent[0]))
     draft.substitute(_FORMULA, _replace_formula)
-    draft.substitute(_COMMAND, _replace_command)
+    draft.substitute(_GREEK, lambda letter: _greek_letter(letter[1]))
+    draft.apply([edit for found in _COMMAND.finditer(draft.text) for edit in _command_edits(found)])
     if draft.text is not before:
         draft.substitute(_DASH_OR_TIE, lambda found: " " if found[0] == "~" else "-")
 
 
 @lru_cache(maxsize=4096)
 def _as_unicode(latex: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
+    from pylatexenc.latex2text import LatexNodes2Text  # type: ignore[import-untyped]
 
     return str(LatexNodes2Text().latex_to_text(latex))
 
@@ -65,5 +68,8 @@ def _greek_letter(name: str) -> str:
     return letter if letter.isalpha() else BREAK
 
 
-def _replace_command(command: re.Match[str]) -> str:
-    return command["styled"] or command["escaped"] or BREAK
+def _command_edits(command: re.Match[str]) -> list[Edit]:
+    if not command.lastgroup:
+        return [(*command.span(), BREAK)]
+    start, end = command.span(command.lastgroup)
+    return [(command.start(), start, ""), (end, command.end(), "")]

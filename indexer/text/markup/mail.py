@@ -36,7 +36,7 @@ _QUOTE = pattern(r"(?:\n[ ]{0,8}(?:[A-Z][a-z]{0,12}|[A-Z]{2,3})?>.*+)++")
 _NESTED_QUOTE = pattern(r"\n> ?>(?!>)")
 _QUOTE_FOLLOWS = pattern(r"\s{1,9}>")
 _LIST_NAME = r"(?:\[[\w .-]{1,30}\] ?)?"
-_REPLY_PREFIX = pattern(rf"{_LIST_NAME}(?:(?:R[Ee]|F[Ww][Dd]?|AW|WG|SV): ?{_LIST_NAME})++")
+_REPLY_PREFIX = pattern(rf"{_LIST_NAME}(?:(?:Subject|R[Ee]|F[Ww][Dd]?|AW|WG|SV): ?{_LIST_NAME})++")
 _WORD = pattern(rf"[{CJK}]{{3}}|[^\W\d_{CJK}]{{3,}}")
 _LONGEST_ATTRIBUTION = 200
 _FEWEST_OWN_WORDS = 4
@@ -61,7 +61,7 @@ def read_mail(draft: Draft, has_headers: bool) -> None:
             history = min(history, start)
     is_mail = bool(has_headers or furniture or greeting or _NESTED_QUOTE.search(lines))
     furniture += find_courtesies(lines, is_mail)
-    if is_mail:
+    if is_mail or furniture:
         quotes = [(quote.start(), quote.end() - 1) for quote in _QUOTE.finditer(lines)]
         own = furniture + quotes + [(history, len(text))]
         if _says_something(edited(text, breaks(own))):
@@ -87,7 +87,7 @@ def _introductions(lines: str) -> Iterator[tuple[int, int, bool]]:
         start = lines.rfind("\n", max(0, end - _LONGEST_ATTRIBUTION), end)
         if start < 0:
             continue
-        is_quoted = _QUOTE_FOLLOWS.match(lines, end) or ">" in lines[start : start + 3]
+        is_quoted = bool(_QUOTE_FOLLOWS.match(lines, end)) or ">" in lines[start : start + 3]
         is_dated = _TIME_OR_ADDRESS.search(lines, start, end)
         if not (is_quoted and is_dated) and not _WROTE.search(lines[start + 1 : end]):
             continue

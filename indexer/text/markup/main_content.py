@@ -20,6 +20,7 @@ _LANDMARKS = """nav, footer, aside, menu, [role=navigation], [role=banner], [rol
     [role=alertdialog], [role=doc-bibliography]"""
 _PAGE_HEADER = """:is(header, #header, div.header, .site-header, #banner):not(article *, main *,
     section *, [role=main] *)"""
+_LAYOUT = "h1, main, article, nav, footer, aside"
 _MAIN = "main:not([hidden]), [role=main]"
 _CONTAINERS = ("div", "section", "ul", "ol", "dl", "p", "table", "td", "form", "center", "header")
 _NAMED = f":is({', '.join(_CONTAINERS)}, a, span):is([class], [id])"
@@ -34,8 +35,10 @@ _FURNITURE_WORD = re.compile(
 )
 _STATE_WORDS = frozenset("has with without no is not tag category".split())
 _NAME_PARTS = re.compile("[A-Z]?[a-z]+|[A-Z]+")
-_FEWEST_MENU_LINKS = 3
+_FEWEST_MENU_LINKS = 2
+_LONGEST_LEGAL_LINE = 200
 _FEWEST_REPEATED_LINKS = 4
+_SENTENCE_END = re.compile(r"\w\w\.(?!\S)|。")
 _LONGEST_MENU_CAPTIONS = 40
 _SUBHEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _LINK_ANCESTORS = 5  # how far above its links a menu's container may be
@@ -53,14 +56,17 @@ def parts_to_leave_out(source: str, is_page: bool) -> Iterator[list[Range]]:
     outside = []
     if main is not None and (extent := _extent(main, source)):
         outside = [(0, extent[0]), (extent[1], len(source))]
-    landmarks = root.select(f"{_LANDMARKS}, {_PAGE_HEADER}" if is_page else _LANDMARKS)
+    has_layout = is_page or document.select_one(_LAYOUT) is not None
+    landmarks = root.select(_LANDMARKS)
+    if has_layout:  # a whole page's title stands in for a heading in its header
+        landmarks += root.select(_PAGE_HEADER if is_page else f"{_PAGE_HEADER}:not(:has(h1))")
     named = [element for element in root.select(_NAMED) if _is_named_as_furniture(element)]
     marked = landmarks + _without_wrappers(root, named + root.select("pre"))
     furniture = _take_out([e for e in marked if not _holds_content(e)], source)
     menus = []
-    if is_page or landmarks:
+    if has_layout:
         links = root.select("a[href]:not(h1 *)")
-        menus = _take_out([*_menus(links), *_repeated_links(links)], source)
+        menus = _take_out([*_menus(links), *_repeated_links(links), *_legal_lines(root)], source)
     yield never_text + controls + outside + furniture + menus
     yield never_text + controls + furniture
     yield never_text
@@ -129,22 +135,32 @@ def _menus(links: list[Element]) -> Iterator[Element]:
             if ancestor.tag in _CONTAINERS:
                 count[ancestor] += 1
                 linked[ancestor] += length
-    dense = [
-        container
-        for container in count
-        if count[container] >= _FEWEST_MENU_LINKS
-        and linked[container] > _MENU_LINK_SHARE * _length(container)
-    ]
+    dense = [c for c in count if count[c] >= _FEWEST_MENU_LINKS and _is_dense(c, linked[c])]
     outer = {ancestor for inner in dense for ancestor in islice(inner.ancestors, _LINK_ANCESTORS)}
     for menu in dense:
-        # A long menu and a short article may share a container.
-        if menu in outer and _length(menu) - linked[menu] > _LONGEST_MENU_CAPTIONS:
-            continue
+        has_prose = _length(menu) - linked[menu] > _LONGEST_MENU_CAPTIONS
+        if menu in outer and (has_prose or _SENTENCE_END.search(menu.text)):
+            continue  # a long menu and a short article share this container
         yield menu
         above, below = _first_element(menu.previous_siblings), _first_element(menu.next_siblings)
         ends_section = below is None or below.tag in _SUBHEADINGS
         if ends_section and above is not None and above.tag in _SUBHEADINGS:
             yield above
+
+
+def _is_dense(container: Element, linked: int) -> bool:
+    """A caption does not count against a menu."""
+    first = _first_element(container.children)
+    caption = _length(first) if first is not None and first.tag in _SUBHEADINGS else 0
+    return linked > _MENU_LINK_SHARE * (_length(container) - caption)
+
+
+def _legal_lines(root: Document | Element) -> Iterator[Element]:
+    """A short block with a copyright sign and links is a footer."""
+    for block in root.select(":is(div, p, td):has(> a)"):
+        is_notice = "©" in block.text and _length(block) < _LONGEST_LEGAL_LINE
+        if is_notice and block.select_one("p, div, h1") is None:
+            yield block
 
 
 def _first_element(nodes: Iterable[Node]) -> Element | None:

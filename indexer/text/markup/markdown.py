@@ -51,6 +51,7 @@ def _events(text: str) -> Iterator[tuple[Any, Any]]:
 def _edits(text: str, keeps_all: bool) -> Iterator[Edit]:
     """Replace what lies between the pieces of text: by a break if a block begins or ends there."""
     position = skipped_to = code_end = 0
+    link_end = -2  # two links side by side are two phrases
     gap = ""
     for event, extent in _events(text):
         start = extent["start"]
@@ -63,15 +64,17 @@ def _edits(text: str, keeps_all: bool) -> Iterator[Edit]:
         end = extent["end"]
         if kind == "Start" or kind == "End":
             name = detail if type(detail) is str else next(iter(detail))
-            if name not in _INLINE:
+            if name not in _INLINE or (name == "Link" and 0 <= start - link_end <= 1):
                 gap = BREAK
+            if name == "Link" and kind == "End":
+                link_end = end
             if kind == "Start" and name != "Paragraph" and _is_not_prose(detail, text, start, end):
                 skipped_to, code_end = (skipped_to, end) if keeps_all else (end, 0)
         elif kind == "Code" and text.startswith("```", start) and not keeps_all:
             gap = BREAK
         elif kind in ("Text", "SoftBreak", "Code", "Html", "InlineHtml") and start >= position:
             if start > position or gap:
-                yield position, start, gap
+                yield position, start, gap if position else ""
             if kind == "Code" or start < code_end:
                 yield from _escaped_brackets(text, start, end)
             position, gap = end, ""

@@ -12,12 +12,16 @@ _SECOND_BYTE = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—
 _SIGN = pattern(
     f"[Â-ðвРС√‚](?:(?<=[Â-ð])[{_SECOND_BYTE}]|(?<=в)Ђ|(?<=[РС]).[РС]|(?<=√)[©®°º§∂±≥]|(?<=‚)Ä)"
 )
+# The second byte of à and of a no-break space looks like a space, and is often tidied into one.
+_FIRST_HALF = pattern(r"[ÂÃ](?<![A-Z].)(?=\s|\Z)")
 _RUN = pattern(r"[^\x00-\x7f]{2,}")
 
 
 def repair_mojibake(draft: Draft) -> None:
     if _SIGN.search(draft.text):
         draft.apply([edit for run in _RUN.finditer(draft.text) for edit in _repairs(run)])
+    if "Â" in draft.text or "Ã" in draft.text:
+        draft.substitute(_FIRST_HALF, lambda half: " " if half[0] == "Â" else "à")
 
 
 def _repairs(run: re.Match[str]) -> Iterator[Edit]:

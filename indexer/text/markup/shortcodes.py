@@ -10,6 +10,7 @@ _TEMPLATE_TAG = pattern(
         (?:%-?|\{[<%])[ ]*+(highlight|comment|mermaid|code)\b
             (?:[^{]++|\{(?!(?:%-?|\{[<%])[ ]*+(?:end|/)?\1\b))*+
             \{(?:%-?[ ]*+end|\{[<%][ ]*+/)\1[^{}]{0,9}\}\}?
+      | (code|noformat)(?::[^{}]*+)?\}(?:[^{]++|\{(?!code|noformat))*+\{\2\}  # Jira
       | \{[^{}]{1,2000}+\}\}\}?          # Hugo, Liquid, Handlebars
       | %[^{}]{1,2000}+(?<=%)\}          # Liquid, Jinja
       | [:\#][^{}\n]{1,200}+\}           # attribute lists, Jinja's comments
