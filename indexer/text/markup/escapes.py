@@ -8,9 +8,8 @@ from indexer.text.markup.patterns import pattern
 
 _REFERENCE = pattern(r"&(?:amp;){0,3}(#?\w{1,31};)")
 _CLOSING = r"(?:\\?/[a-z][a-z0-9]{0,9}|br ?/?)"
-_ESCAPED_TAG = pattern(
-    rf"&(?:amp;){{0,3}}(?:lt|#0*60|#x3c);(?:{_CLOSING}&|p&|[a-z]++ [a-z-]++=[&\"])", re.I
-)
+_ESCAPED_BRACKET = r"&(?:amp;){0,3}(?:lt|#0*60|#x3c);"
+_ESCAPED_TAG = pattern(rf"{_ESCAPED_BRACKET}(?:{_CLOSING}&|p&|[a-z]++ [a-z-]++=[&\"])", re.I)
 _HTML_TAG = pattern(r"<(?:/(?:p|div|li|td|pre|code|span|a|b|h\d)>|br\b)|`&lt;", re.I)
 _JSON_TAG = pattern(rf"\\u003c{_CLOSING}\\u003e|<\\/[a-z][a-z0-9]{{0,9}}>", re.I)
 _JSON_ESCAPE = pattern(r'\\(?:u[0-9a-fA-F]{4}|[nrt"/])')

@@ -12,7 +12,7 @@ _LETTER = r"(?:\\[ij](?![a-z])[ ]?|[A-Za-z])"
 _ACCENT = rf"""\\(?: ['"`^~=.uvHckrdb]\{{{_LETTER}\}}
     | (?<=[A-Za-z{{]\\) (?: "(?:[aeiouyAEIOU]|\\i[ ]?) | '(?:[aeiouyAEIOUcnz]|s(?=[a-z}}])|\\i[ ]?)
                           | [`^~]{_LETTER} | [vcHuk][ ][a-z] | (?:ss|ae|aa|o|l)[ ](?=[a-z]) )
-    | [vc][ ][CSZ](?=[a-z]) | (?:AA|AE|O|L)[ ](?=[a-z])
+    | [vc][ ][CSZ](?=[a-z}}]) | (?:AA|AE|O|L)[ ](?=[a-z])
     | ['"`^][AEIOU](?=[a-z]++(?![^"\n]{{0,200}}\\['"](?![A-Za-z])))
     | (?:ss|ae|AE|oe|OE|aa|AA|[oOlLi])(?:\{{\}}|(?=\}})) )"""
 _ACCENTS = pattern(rf"\{{{_ACCENT}\}}|{_ACCENT}", re.VERBOSE)
