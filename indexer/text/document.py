@@ -67,6 +67,9 @@ class Document:
 
 def values_at(record: Any, path: str) -> Iterator[Any]:
     """Every non-null leaf at a dotted path, through arrays and keys that hold dots."""
+    if type(record) is dict and "." not in path and type(record.get(path)) is str:
+        yield record[path]  # the usual case, at a fraction of the cost
+        return
     pending = [(record, path)]
     while pending:
         value, rest = pending.pop()

@@ -27,7 +27,8 @@ _MODIFIERS = frozenset("real long short high low well self full half large small
 
 
 def join_broken_words(draft: Draft) -> None:
-    draft.substitute(_BROKEN_WORD, _joint)
+    if "-" in draft.text or "‐" in draft.text or "\xad" in draft.text:
+        draft.substitute(_BROKEN_WORD, _joint)
 
 
 def _joint(match: re.Match[str]) -> str:
