@@ -7,7 +7,7 @@ from typing import Any
 from indexer.text.markup.draft import BREAK, Draft, Edit, edited, has_letter
 from indexer.text.markup.patterns import pattern
 
-_INLINE_SIGNS = ("](", "```", "**")
+_STRONG = pattern(r"\*\*(?<![A-Za-z\d)]\*\*)[^\s*]")  # not a power, as in x**2
 _LINE_SIGN = pattern(r"\n[ ]{0,3}(?:#{1,6} |>|~~~|\[[^\]\n]{1,99}\]: |\|? ?:?-{3,}:? ?\||={3})")
 _HTML_BLOCK = pattern(r"(\n[ ]{0,3})<(?!!|pre)")
 _CODE_MARK = pattern(r"[{}=;$_\\]|\w\(|--\w")
@@ -16,9 +16,9 @@ _INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link"))
 
 
 def is_markdown(text: str) -> bool:
-    if "`" in text and "<" in text:
+    if "`" in text and ("<" in text or "```" in text):
         return True
-    if any(sign[0] in text and sign in text for sign in _INLINE_SIGNS):
+    if ("]" in text and "](" in text) or ("*" in text and _STRONG.search(text)):
         return True
     return ("\n" in text or "\r" in text) and bool(
         _LINE_SIGN.search("\n" + text.replace("\r", "\n"))

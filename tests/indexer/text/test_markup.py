@@ -138,6 +138,7 @@ def test_typeset_text(typeset, text):
         "AT&T sells R&D for $5 or $10",
         r"she said \"always\" and it\'s true",
         "10⁶ cells",
+        "x**2 plus y**2",
         "Größe, «déjà» and SÃO JOÃO",
         "نیم\u200cفاصله",
         "Windows (Windows 2000) and Node.js read package.json and TCP/IP",
