@@ -29,11 +29,11 @@ class Hit:
         source, names = hit.get("_source", {}), enrolment.names
         document = enrolment.document(hit["_id"], source)
         details = read_details(source.get(names.details))
-        title = document.passages[0].text[:_LONGEST_TITLE] if document.passages else hit["_id"]
+        title = document.passages[0].text.lstrip() if document.passages else hit["_id"]
         return cls(
             id=hit["_id"],
             index=hit["_index"],
-            title=" ".join(CleanText(title).text.split()),
+            title=" ".join(CleanText(title[:_LONGEST_TITLE]).text.split()),
             score=hit["_score"] or 0.0,
             keyphrases=phrases_in(source.get(names.keyphrases)) if details else [],
             absent=details.absent if details else [],
