@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from indexer.corpus.analysis import Analysis
+from indexer.corpus.boilerplate.local import learn_by_scope
+from indexer.corpus.boilerplate.removal import without_boilerplate
 from indexer.corpus.keywords import Tally
 from indexer.errors import InputError
 from indexer.evaluation.measures import bootstrap_interval, corpus_measures, document_measures
@@ -60,6 +62,7 @@ def compare(
     if not any(document.labels for document in documents):
         raise InputError("no document has keywords to compare with; check --labels")
     hidden = [replace(document, labels=()) for document in documents]
+    hidden = without_boilerplate(hidden, learn_by_scope(hidden))
     addresses = [str(at) for at in range(len(documents))]
     analysed: dict[str | None, list[Analysis]] = {}
     for name in methods:

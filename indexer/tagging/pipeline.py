@@ -1,7 +1,6 @@
 """The two steps of tagging: analyse needs only a document's text, and rank needs the corpus too."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -23,11 +22,9 @@ from indexer.tagging.stages import Stages
 from indexer.text.acronyms import defined_acronyms
 from indexer.text.batch import Span, TokenBatch, phrase_keys
 from indexer.text.candidates import Candidates
-from indexer.text.document import Document
+from indexer.text.document import Document, batches
 from indexer.text.languages import detect_language
 
-_DOCUMENTS_A_BATCH = 256
-_CHARACTERS_A_BATCH = 300_000
 _MOST_SPANS = 100
 _MOST_LABELS = 100
 _LONGEST_LABEL = 199
@@ -122,21 +119,6 @@ class Pipeline:
         )
         scores = blended_scores(self.models[NEUTRAL].label_blend, features, trust)
         return replace(widened, score=scores)
-
-
-def batches(
-    documents: Sequence[Document], languages: Sequence[str]
-) -> Iterator[tuple[str, list[int]]]:
-    """Positions of documents in one language, in groups of bounded size."""
-    open_rows: defaultdict[str, list[int]] = defaultdict(list)
-    sizes: defaultdict[str, int] = defaultdict(int)
-    for row, (document, language) in enumerate(zip(documents, languages, strict=True)):
-        open_rows[language].append(row)
-        sizes[language] += sum(len(passage.text) for passage in document.passages)
-        if len(open_rows[language]) == _DOCUMENTS_A_BATCH or sizes[language] > _CHARACTERS_A_BATCH:
-            yield language, open_rows.pop(language)
-            sizes[language] = 0
-    yield from open_rows.items()
 
 
 def _keyed_labels(documents: Sequence[Document], language: str) -> list[dict[int, str]]:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from indexer.corpus.analysis import Analysis
+from indexer.corpus.boilerplate.local import learn_by_scope
+from indexer.corpus.boilerplate.removal import without_boilerplate
 from indexer.corpus.keywords import Keyword, Tally
 from indexer.errors import InputError
 from indexer.tagging.model import choose_models
@@ -16,7 +18,7 @@ from indexer.tagging.output.postprocessing import PostProcessor
 from indexer.tagging.parallel import map_slices
 from indexer.tagging.pipeline import Pipeline, Wanted
 from indexer.tagging.results import TaggedDocument
-from indexer.text.document import Document
+from indexer.text.document import Document, Omission
 from indexer.text.languages import check_language
 
 Input = str | Mapping[str, Any] | Document
@@ -115,11 +117,17 @@ class Tagger:
             1, min(_DOCUMENTS_A_PART, _CHARACTERS_A_PART * len(documents) // (characters + 1))
         )
 
-        def analyse(part: slice) -> list[Analysis]:
-            return pipeline.analyse(documents[part], addresses[part])
+        boilerplate = learn_by_scope(documents)
+
+        def analyse(part: slice) -> list[tuple[Analysis, tuple[Omission, ...]]]:
+            shortened = without_boilerplate(documents[part], boilerplate)
+            analyses = pipeline.analyse(shortened, addresses[part])
+            return list(zip(analyses, (it.boilerplate for it in shortened), strict=True))
 
         parts = map_slices(analyse, len(documents), step, self._processes)
-        analyses = [analysis for part in parts for analysis in part]
+        analysed = [pair for part in parts for pair in part]
+        analyses = [analysis for analysis, _ in analysed]
+        documents = [d.without(left_out) for d, (_, left_out) in zip(documents, analysed, strict=True)]
         corpus = LocalCorpus(analyses, self.options)
 
         def rank(part: slice) -> Result:

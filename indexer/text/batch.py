@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array, group_bounds
-from indexer.text.cleaning import BOUNDARY, CleanText
+from indexer.text.cleaning import BOUNDARY
 from indexer.text.document import Document, Passage
 from indexer.text.keys import finish_keys
 from indexer.text.languages import SEGMENTED, get_language
@@ -33,7 +33,7 @@ class TokenBatch:
         self.documents = documents
         self.language = get_language(language)
         self.passages = [passage for document in documents for passage in document.passages]
-        self.cleaned = [CleanText(passage.text) for passage in self.passages]
+        self.cleaned = [clean for document in documents for clean in document.cleaned]
         texts = [clean.text for clean in self.cleaned]
         self.text = BOUNDARY.join(["", *texts, ""])
         packed = _SEPARATOR.join([b"", *map(get_tokenizer(language).pack, texts), b""])

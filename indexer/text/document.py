@@ -1,13 +1,18 @@
 """A document's text, field by field."""
 
+import dataclasses
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from indexer.text.cleaning import CleanText
 from indexer.text.titles import LONGEST_TITLE, title_range
 
 MAX_CHARACTERS = 2_000_000
+_DOCUMENTS_A_BATCH = 256
+_CHARACTERS_A_BATCH = 300_000
 _TITLE_NAMES = {"title", "headline", "heading", "subject", "name"}
 _QUOTED = r"'([^']*)'|\"([^\"]*)\""
 _QUOTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED}),? *)*\]")
@@ -22,6 +27,14 @@ class Passage(NamedTuple):
     is_title: bool
 
 
+class Omission(NamedTuple):
+    """A range of one passage's main content that is not read. passage is its place."""
+
+    passage: int
+    start: int
+    end: int
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """Text to tag. labels are keywords that people assigned; scope names its tenant."""
@@ -31,6 +44,10 @@ class Document:
     labels: tuple[str, ...] = ()
     scope: str = ""
     was_cut: bool = False
+    boilerplate: tuple[Omission, ...] = ()
+    _main_content: list[CleanText] = dataclasses.field(
+        default_factory=list, init=False, repr=False, compare=False
+    )
 
     @classmethod
     def from_text(cls, body: str, title: str = "", id: str = "") -> "Document":
@@ -63,6 +80,45 @@ class Document:
         labels = _labels(list(values_at(record, labels_field))) if labels_field else ()
         scopes = sorted(map(scalar_text, values_at(record, scope_field))) if scope_field else []
         return cls(id, tuple(passages), labels, "\x1f".join(scopes), room < 0)
+
+    @property
+    def main_content(self) -> list[CleanText]:
+        """Each passage without its markup. It is cleaned once, on first use."""
+        if not self._main_content:
+            self._main_content[:] = [CleanText(passage.text) for passage in self.passages]
+        return self._main_content
+
+    @property
+    def cleaned(self) -> list[CleanText]:
+        """What is tagged of each passage: its main content, less the boilerplate."""
+        if not self.boilerplate:
+            return self.main_content
+        ranges = defaultdict(list)
+        for passage, start, end in self.boilerplate:
+            ranges[passage].append((start, end))
+        return [clean.without(ranges[at]) for at, clean in enumerate(self.main_content)]
+
+    def without(self, boilerplate: tuple[Omission, ...]) -> "Document":
+        if boilerplate == self.boilerplate:
+            return self
+        shortened = dataclasses.replace(self, boilerplate=boilerplate)
+        shortened._main_content[:] = self._main_content
+        return shortened
+
+
+def batches(
+    documents: Sequence[Document], groups: Sequence[str]
+) -> Iterator[tuple[str, list[int]]]:
+    """Positions of documents of one group, such as a language, in batches of bounded size."""
+    open_rows: defaultdict[str, list[int]] = defaultdict(list)
+    sizes: defaultdict[str, int] = defaultdict(int)
+    for row, (document, group) in enumerate(zip(documents, groups, strict=True)):
+        open_rows[group].append(row)
+        sizes[group] += sum(len(passage.text) for passage in document.passages)
+        if len(open_rows[group]) == _DOCUMENTS_A_BATCH or sizes[group] > _CHARACTERS_A_BATCH:
+            yield group, open_rows.pop(group)
+            sizes[group] = 0
+    yield from open_rows.items()
 
 
 def values_at(record: Any, path: str) -> Iterator[Any]:

@@ -1,10 +1,11 @@
 """A text under revision that remembers where each of its characters came from."""
 
+import copy
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from itertools import accumulate
-from typing import Any
+from typing import Any, Self
 
 BOUNDARY = "\u2029"
 BREAK = f" {BOUNDARY} "
@@ -46,6 +47,13 @@ class Draft:
         edits = breaks(ranges)
         if edits and has_letter(edited(self.text, edits)):
             self.apply(edits)
+
+    def without(self, ranges: Iterable[Range]) -> Self:
+        """A copy with a break in each range's place."""
+        shortened = copy.copy(self)
+        shortened._rounds = list(self._rounds)
+        shortened.apply(breaks(ranges))
+        return shortened
 
 
 class _Round:

@@ -1,0 +1,1 @@
+"""Boilerplate: the sentences and lines that many documents repeat, and that describe none."""
