@@ -39,4 +39,4 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with: {python-version: "3.11"}
-      - run: make test TESTS=tests/engine
+      - run: make test TESTS="-m servers"

@@ -108,5 +108,5 @@ def _require(module: str, path: str, kind: Kind) -> None:
     if not importlib.util.find_spec(module):
         raise NoDocumentsError(
             f"{path} is {kind.value}; export its text, or install the reader with "
-            "pip install 'keyphrase-indexer[documents]'"
+            "pip install '.[documents]'"
         )
