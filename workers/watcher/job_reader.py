@@ -149,7 +149,8 @@ class JobReader:
     ) -> Work | None:
         if not sightings:
             return None
-        only_unchanged = self._ledger.enrolment.settle > 0 and Step.WRITE in steps
+        # An audit leaves fresh writes to the live cursor, so that it counts only real repairs.
+        only_unchanged = is_audit or (self._ledger.enrolment.settle > 0 and Step.WRITE in steps)
         task = Task(steps[0], tuple(sightings), plan, only_unchanged=only_unchanged)
         return Work(task, steps[1:], is_audit)
 

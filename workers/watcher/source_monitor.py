@@ -78,7 +78,7 @@ class SourceMonitor:
         )
 
     def view(self, uuid: str) -> View:
-        return self.inspection.view(self._engine, self._ledger.enrolment, self.followed[uuid])
+        return View.of_index(self._engine, self._ledger.enrolment, self.followed[uuid])
 
     def changes(self, shard: str, span: Span, size: int) -> Changes:
         """Raises if the documents show that their index must not be written."""
@@ -138,7 +138,8 @@ class SourceMonitor:
             own = {shard: seen for shard, seen in durable.items() if uuid_of(shard) == uuid}
             is_due = now - self._refreshed_at.get(uuid, float("-inf")) >= index.refresh_seconds
             if is_due and not own.items() <= self.visible.items():
-                replies.complete(self._engine.client.indices.refresh(index=index.name))
+                if not index.is_frozen:
+                    replies.complete(self._engine.client.indices.refresh(index=index.name))
                 self._refreshed_at[uuid] = now
                 self.visible |= own
 

@@ -14,6 +14,7 @@ from indexer.engine.rebuild.steps import measure
 from indexer.engine.search.searcher import Searcher
 from indexer.engine.source.changes import every_address, latest_changes, read_changes
 from indexer.engine.source.checkpoints import read_checkpoints
+from indexer.engine.source.indices import View
 from indexer.engine.source.inspection import inspect
 from indexer.engine.source.sampling import sample_documents
 from indexer.engine.source.tagged import TaggedIndex
@@ -68,7 +69,7 @@ class Rehearsal:
         found = inspect(engine, enrolment, checkpoints)
         expect(not found.problems, "; ".join(it.message for it in found.problems.values()))
         (index,) = found.sources
-        view = found.view(engine, enrolment, index)
+        view = View.of_index(engine, enrolment, index)
         scanned = list(every_address(view, index))
         self._sightings = [Sighting(address) for address in scanned]
         if index.has_sequence_numbers:

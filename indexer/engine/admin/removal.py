@@ -14,6 +14,7 @@ from indexer.engine.source.admission import (
     renew_alias,
     set_write_alias,
 )
+from indexer.engine.source.by_query import by_query_problems
 from indexer.engine.source.changes import read_changes
 from indexer.engine.source.indices import UserIndex, View, user_indices
 from indexer.engine.source.inspection import is_copy_of
@@ -21,7 +22,7 @@ from indexer.engine.source.mapping import claim_on, foreign_field, wanted_mappin
 from indexer.engine.source.numbers import survives_update
 from indexer.engine.source.ownership import own_claim, rival_problem
 from indexer.engine.source.safety import rewrite_danger, update_danger, update_refusal
-from indexer.engine.store.addresses import Address, Span
+from indexer.engine.store.addresses import BEYOND_EVERY_WRITE, Address, Span
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.indices import delete_index, delete_where
 from indexer.engine.store.models import delete_unpinned_models
@@ -36,7 +37,6 @@ from indexer.errors import EngineError, UnsafeIndexError
 
 _PAGE = 500
 _PASSES = 10
-_EVERY_WRITE = Span(-1, 2**62)
 _OR_KEEP = "or leave the tags in place with --keep-tags"
 
 
@@ -74,9 +74,7 @@ def remove(state: State, source: str, keep_tags: bool) -> Removal:
 
 def release_index(engine: Engine, enrolment: Enrolment, index: UserIndex) -> None:
     """Take off our alias and our claim. Where a block forbids that, both are harmless."""
-    if index.is_set("index.blocks.read_only") or index.is_set(
-        "index.blocks.read_only_allow_delete"
-    ):
+    if index.is_frozen or index.is_set("index.blocks.read_only_allow_delete"):
         return
     set_write_alias(engine, enrolment, index, None)
     if claim_on(index, enrolment.names.keyphrases) == own_claim(engine, enrolment, index):
@@ -124,12 +122,16 @@ def _check_removable(engine: Engine, enrolment: Enrolment, index: UserIndex) -> 
 
     if index.is_closed:
         raise refuse("is closed", "open it")
+    if not index.is_readable:
+        raise refuse("cannot be read", "lift the block index.blocks.read")
     pages = (strippings(engine, enrolment, page) for page in _pages(engine, enrolment, index))
     changes = (change for page in pages for change in page)
     if not (first := next(changes, None)):
         return False
     if index.block:
         raise refuse("is read-only", f"lift the block {index.block}")
+    if by_query_problems(engine, [index]):
+        raise refuse("has a by-query job running", "wait for it to end")
     if danger := update_danger(index):
         raise refuse(danger, "reindex it without our fields")
     if refusal := update_refusal(engine, index.name):
@@ -153,9 +155,10 @@ def _pages(engine: Engine, enrolment: Enrolment, index: UserIndex) -> Iterator[l
     lists = [{"exists": {"field": name}} for name in (names.keyphrases, names.facets)]
     filters = [{"bool": {"should": [has_tags(names), *lists]}}]
     view = View(engine, [index.name], [])
-    engine.client.indices.refresh(index=index.name)
+    if not index.is_frozen:
+        engine.client.indices.refresh(index=index.name)
     for shard in index.shards:
-        span = _EVERY_WRITE
+        span = Span(-1, BEYOND_EVERY_WRITE)
         while span.length:
             changes = read_changes(view, shard, span, _PAGE, filters)
             yield [sighting.address for sighting in changes.sightings]

@@ -8,6 +8,7 @@ from indexer.engine.admin.workload import is_same_history
 from indexer.engine.client.replies import ENGINE_ERRORS, is_passing
 from indexer.engine.source.changes import latest_changes, within
 from indexer.engine.source.checkpoints import Checkpoint, read_checkpoints
+from indexer.engine.source.indices import View
 from indexer.engine.source.inspection import Inspection, inspect
 from indexer.engine.source.tagged import TaggedIndex
 from indexer.engine.store.addresses import Span, number_of, uuid_of
@@ -129,7 +130,7 @@ def _has_untagged(corpus: IndexCorpus, found: Inspection, settled: dict[str, int
     is_untagged = {"bool": {"must_not": has_tags(enrolment.names)}}
     untagged = 0
     for shard, last in settled.items():
-        view = found.view(engine, enrolment, found.followed[uuid_of(shard)])
+        view = View.of_index(engine, enrolment, found.followed[uuid_of(shard)])
         untagged += view.count([is_untagged, within(Span(-1, last))], number_of(shard))
     return untagged > corpus.records.count(FAILED)
 
@@ -138,7 +139,7 @@ def _has_stale(corpus: IndexCorpus, found: Inspection, settled: dict[str, int]) 
     """Whether any of the last written of the settled documents has tags for another text."""
     engine, enrolment = corpus.engine, corpus.enrolment
     for shard, last in settled.items():
-        view = found.view(engine, enrolment, found.followed[uuid_of(shard)])
+        view = View.of_index(engine, enrolment, found.followed[uuid_of(shard)])
         sightings = latest_changes(view, shard, last, 1 + _COMPARED_DOCUMENTS // len(settled))
         for current in read_current(corpus, sightings, Outcome(), ["failure"]):
             if current.record.failure or current.seq_no != current.sighting.seq_no:

@@ -36,7 +36,7 @@ def new_admission(engine: Engine, enrolment: Enrolment, index: UserIndex) -> Adm
     """What there is to know of an index before it is admitted. Only reads."""
     hides_details = has_copied_mapping(index, enrolment.names)
     admitted = AdmittedIndex(index.name, new_alias(engine, enrolment, index), hides_details)
-    if enrolment.into or index.is_closed or not index.has_sequence_numbers:
+    if enrolment.into or not index.is_readable or not index.has_sequence_numbers:
         return admitted
     versions = survey_versions(engine, index)
     checkpoints = read_checkpoints(engine, [index.name]) or {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
@@ -42,6 +43,15 @@ class UserIndex:
     @property
     def is_closed(self) -> bool:
         return self.is_set("index.verified_before_close")
+
+    @property
+    def is_readable(self) -> bool:
+        return not self.is_closed and not self.is_set("index.blocks.read")
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether a block forbids changing its aliases and mappings, and refreshing it, too."""
+        return self.is_set("index.blocks.read_only")
 
     @property
     def block(self) -> str | None:
@@ -129,24 +139,30 @@ class View:
         cls, engine: Engine, name: str, indices: Sequence[UserIndex], filters: list[Json]
     ) -> "View":
         """indices are those behind name. Going through the name makes an alias's filter hold."""
-        if not any(index.is_closed for index in indices):
+        if all(index.is_readable for index in indices):
             return cls(engine, [name], filters)
         # One closed index fails every search of its alias, so we stand in for the alias.
-        others = [index for index in indices if not index.is_closed]
+        others = [index for index in indices if index.is_readable]
         shown = [_shown_by_alias(name, index) for index in others]
         return cls(
             engine, [index.name for index in others], [*filters, {"bool": {"should": shown}}]
         )
 
     @classmethod
-    def of_index(
-        cls, engine: Engine, enrolment: Enrolment, index: UserIndex, sources: Sequence[UserIndex]
-    ) -> "View":
-        """The enrolled documents of one of the source's indices."""
-        filters = [{"term": {"_index": index.name}}, *enrolment.filters]
-        if index.name in enrolment.prepared:
-            return cls(engine, [index.name], filters)
-        return cls.of(engine, enrolment.source, sources, filters)
+    def of_index(cls, engine: Engine, enrolment: Enrolment, index: UserIndex) -> "View":
+        """The enrolled documents of one index: directly if we can, so that no other can fail it."""
+        own_names = filter(None, (index.name, index.data_stream))
+        is_named = any(fnmatchcase(name, enrolment.source) for name in own_names)
+        alias = index.aliases.get(enrolment.source)
+        if is_named or index.name in enrolment.prepared:
+            return cls(engine, [index.name], enrolment.filters)
+        if alias is not None and "search_routing" not in alias:
+            return cls(
+                engine, [index.name], [*enrolment.filters, _shown_by_alias(enrolment.source, index)]
+            )
+        return cls(
+            engine, [enrolment.source], [*enrolment.filters, {"term": {"_index": index.name}}]
+        )
 
     def query(self, filters: Sequence[Json] = ()) -> Json:
         return {"bool": {"filter": [*self.filters, *filters]}}

@@ -33,17 +33,12 @@ class Inspection:
             if index.uuid not in self.problems or not self.problems[index.uuid].stops_reading
         }
 
-    def view(self, engine: Engine, enrolment: Enrolment, index: UserIndex) -> View:
-        return View.of_index(engine, enrolment, index, self._enrolled(enrolment))
-
     def whole_view(self, engine: Engine, enrolment: Enrolment) -> View:
         """All the enrolled documents, without those of an index that is only prepared."""
         not_our_copy = [{"bool": {"must_not": {"term": {"_index": enrolment.into}}}}]
         filters = [*enrolment.filters, *(not_our_copy if enrolment.into else [])]
-        return View.of(engine, enrolment.source, self._enrolled(enrolment), filters)
-
-    def _enrolled(self, enrolment: Enrolment) -> list[UserIndex]:
-        return [index for index in self.sources if index.name not in enrolment.prepared]
+        enrolled = [index for index in self.sources if index.name not in enrolment.prepared]
+        return View.of(engine, enrolment.source, enrolled, filters)
 
 
 def inspect(

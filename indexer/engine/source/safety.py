@@ -23,6 +23,8 @@ def reading_problem(index: UserIndex, enrolment: Enrolment) -> Problem | None:
     """Why one of the source's indices cannot be followed at all."""
     if index.is_closed:
         return _closed(index)
+    if not index.is_readable:
+        return Problem(Trouble.UNREADABLE, f"{index.name} cannot be read; lift index.blocks.read")
     if index.mapping.get("_source", {}).get("enabled") is False:
         return _unsafe(
             index, "has _source disabled, so its text cannot be read; reindex with it on"

@@ -56,8 +56,12 @@ class TaggedIndex:
         return {"terms": terms | ({} if only is None else {"include": only})}
 
     def refresh(self) -> None:
-        if self.view.names:
-            self.engine.client.indices.refresh(index=self.view.names, ignore_unavailable=True)
+        names = [index.name for index in self.indices if index.is_readable and not index.is_frozen]
+        # By the enrolled name if we can, since a request has room for only so many.
+        if names:
+            is_all = len(names) == len(self.indices)
+            wanted = self.enrolment.destination if is_all else names
+            self.engine.client.indices.refresh(index=wanted, ignore_unavailable=True)
 
     def _exact_tags(self, name: str, alias: str) -> str:
         names = self.enrolment.names

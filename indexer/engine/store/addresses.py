@@ -5,6 +5,8 @@ from typing import NamedTuple
 from indexer.engine.client.dialect import Json
 from indexer.engine.store.digests import digest
 
+BEYOND_EVERY_WRITE = 2**62  # as a _seq_no
+
 
 class Address(NamedTuple):
     """A document's place. The uuid tells its index from a later one of the same name."""

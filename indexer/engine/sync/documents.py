@@ -169,6 +169,11 @@ def _choose_change(corpus: IndexCorpus, item: _Item) -> None:
         item.record = replace(item.record, failure=failure)
         return
     details = read_details(held.get(names.details))
+    if not details and (held.get(names.keyphrases) or held.get(names.facets)):
+        # Lists that were copied without their details are ours if we would give the same.
+        unedited = replace(item.record, edits={})
+        written = remembering(unedited, tag_values(corpus, unedited), names).written
+        item.record = replace(item.record, written=written)
     edits = edited_values(names, held, details, item.record)
     if edits != item.record.edits:
         item.record = replace(item.record, edits=edits)

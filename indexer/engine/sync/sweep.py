@@ -3,49 +3,58 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from elasticsearch import ApiError
+
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Engine
 from indexer.engine.client.reading import read_fields, read_versions
 from indexer.engine.source.indices import UserIndex, View, source_indices
-from indexer.engine.store.addresses import Address, Sighting
+from indexer.engine.store.addresses import BEYOND_EVERY_WRITE, Address
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.tags import read_details
 from indexer.engine.store.term_index import TermIndex
-from indexer.engine.sync.outcome import Outcome
+from indexer.engine.sync.outcome import HeldBack, Outcome
 from indexer.engine.sync.reading import seq_no_of
 from indexer.engine.sync.stripping import strip
 from indexer.engine.sync.targets import IndexTroubleError, open_target
 from indexer.engine.sync.writing import Result
+from indexer.errors import EngineError
 
 _MOST_HITS = 10_000
 
 
 def sweep(engine: Engine, enrolment: Enrolment, addresses: Sequence[Address]) -> Outcome:
     """Drop the records and copies of those that are gone, and the tags of those that left."""
-    outcome, records = Outcome(), TermIndex(engine, enrolment)
-    sources = source_indices(engine, enrolment)
-    enrolled = [index for index in sources if index.name not in enrolment.prepared]
+    outcome = Outcome()
+    sources = {index.uuid: index for index in source_indices(engine, enrolment)}
     by_index = defaultdict(list)
     for address in addresses:
         by_index[address.uuid].append(address)
     for uuid, own in by_index.items():
-        index = next((index for index in sources if index.uuid == uuid), None)
-        if index and index.is_closed:
-            continue
-        view = index and View.of_index(engine, enrolment, index, enrolled)
-        suspects = list(set(own) - _searchable(view, own).keys()) if view else own
-        # Read first, so that a record is kept if a task writes it while we look.
-        stale = records.get(suspects, [])
         try:
-            gone = _gone(engine, enrolment, index, view, suspects) if index and view else set(own)
-            if enrolment.into:
-                _delete_copies(engine, enrolment, list(gone))
-        except IndexTroubleError as trouble:
-            outcome.hold(Sighting(own[0]), str(trouble))
-            continue
-        records.delete([record for record in stale if record.address in gone])
-        outcome.swept += len(gone)
+            outcome.swept += _sweep_index(engine, enrolment, sources.get(uuid), own)
+        except (IndexTroubleError, ApiError, EngineError) as trouble:
+            # No write is owed, but the sweep will start again once the index is well.
+            outcome.held[uuid] = HeldBack(BEYOND_EVERY_WRITE, replies.describe(trouble))
     return outcome
+
+
+def _sweep_index(
+    engine: Engine, enrolment: Enrolment, index: UserIndex | None, addresses: list[Address]
+) -> int:
+    """index is None if it was deleted, or has left the enrolled alias."""
+    records = TermIndex(engine, enrolment)
+    suspects = set(addresses)
+    if index:
+        view = View.of_index(engine, enrolment, index)
+        suspects -= _searchable(view, addresses).keys()
+    # Read first, so that a record is kept if a task writes it while we look.
+    stale = records.get(list(suspects), [])
+    gone = _gone(engine, enrolment, index, view, list(suspects)) if index else suspects
+    if enrolment.into:
+        _delete_copies(engine, enrolment, list(gone))
+    records.delete([record for record in stale if record.address in gone])
+    return len(gone)
 
 
 def _searchable(view: View, addresses: Sequence[Address]) -> dict[Address, int | None]:

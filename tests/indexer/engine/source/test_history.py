@@ -143,3 +143,31 @@ def test_reindex_and_swap_reuses_the_analyses(system, prepares):
     assert not any("heat pump" in source["keyphrases"] for source in system.sources(alias).values())
     system.run("remove", alias, "--yes")
     assert system.sources(old) == system.sources(new) == system.theirs(new)
+
+
+@pytest.mark.parametrize("trouble", ["index.blocks.read_only", "index.blocks.read", "no shard"])
+def test_no_kind_of_trouble_in_one_index_stops_another(system, trouble):
+    alias = system.name()
+    ailing, other = (system.create(5, aliases={alias: {}}) for _ in range(2))
+    system.enrol(alias)
+    system.run("pause", alias)
+    system.write(ailing, {"late": REEFS})
+    setting, value = trouble, True
+    if trouble == "no shard":
+        setting, value = "index.routing.allocation.require._name", "no such node"
+        ailing = system.name()
+        body = {"settings": {setting: value, "number_of_replicas": 0}, "aliases": {alias: {}}}
+        system.client.indices.create(index=ailing, wait_for_active_shards=0, **body)
+    system.client.indices.put_settings(index=ailing, settings={setting: value})
+    try:
+        system.client.delete(index=other, id="1")
+        system.write(other, {"new": REEFS})
+        system.run("resume", alias)
+        system.eventually(lambda: "keyphrases" in system.source(other, "new"))
+        system.eventually(lambda: system.records(alias).count("1") == 1)
+        system.eventually(lambda: ailing in system.problems(alias))
+        system.run("status", alias, "--wait", 1, status=1)
+    finally:
+        system.client.indices.put_settings(index=ailing, settings={setting: None})
+    system.wait(alias)
+    assert_all_tagged(system, alias, 11)

@@ -54,10 +54,12 @@ def test_our_own_lists_that_a_writer_sends_back_are_no_edit(system):
             "2": tagged["2"] | REEFS,
             "3": REEFS | {"keyphrases": [], "keyword_facets": None},
             "copy": tagged["4"] | REEFS,
+            "bare copy": synthetic.english(4) | {"keyphrases": tagged["4"]["keyphrases"]},
             "own": REEFS | {"keyphrases": ["mine"]},
         },
     )
     system.wait(index)
     for id in "1", "2", "3", "copy":
         assert system.source(index, id)["keyphrases"][0] == "coral bleaching"
+    assert system.source(index, "bare copy")["kpindex"]["edited"] == []
     assert system.source(index, "own")["keyphrases"] == ["mine"]
