@@ -56,9 +56,10 @@ def is_ready(client):
 def assert_whole(system):
     assert system.run("curate", "list", "articles").stdout == EXPECTED["rules"]
     kept = [asdict(summary) for summary in Searcher("articles", state=system.state).summaries(30)]
-    assert all(summary in kept for summary in EXPECTED["summaries"])
+    added = {"boilerplate": []}
+    assert all(summary | added in kept for summary in EXPECTED["summaries"])
     tenant = Searcher("notes", scope="a", state=system.state).summaries(30)
-    assert EXPECTED["tenant's summary"] in map(asdict, tenant)
+    assert EXPECTED["tenant's summary"] | added in map(asdict, tenant)
     for index, sources in EXPECTED["sources"].items():
         now = system.sources(index)
         for id, source in sources.items():

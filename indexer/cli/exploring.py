@@ -103,6 +103,10 @@ def summary(index: str, back: int, as_json: bool, as_csv: bool, **given: Any) ->
         shared.print_table(SUMMARY_COLUMNS[:5], [row[:5] for row in found.rows()[:30]])
         for row in *found.trends, *found.groups:
             click.echo(shared.printable(f"{row.name}: {_counted(row.keywords)}"))
+        if found.boilerplate:
+            click.echo("Boilerplate, which gives no tags:")
+            rows = [[wording.documents, wording.text] for wording in found.boilerplate[:30]]
+            shared.print_table(["documents", "wording"], rows)
 
 
 COMMANDS = search, summary

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from indexer.engine.rebuild import steps
+from indexer.engine.rebuild import boilerplate, steps
 from indexer.engine.rebuild.summaries import summarise
 from indexer.engine.store.addresses import Sighting
 from indexer.engine.store.enrolment import Enrolment
@@ -51,6 +51,10 @@ def perform(state: State, enrolment: Enrolment, task: Task) -> Reply:
             outcome = sweep(state.engine, enrolment, addresses)
         case Step.CLEAR_FAILURE, _:
             clear_failures(state.engine, enrolment, addresses)
+        case Step.LEARN, Plan() as plan:
+            boilerplate.learn_part(state, enrolment, plan, task.part)
+        case Step.ADOPT, Plan() as plan:
+            affected = boilerplate.adopt(state, enrolment, plan)
         case Step.COUNT, Plan() as plan:
             steps.count_slice(state, enrolment, plan, task.part)
         case Step.MERGE, Plan() as plan:

@@ -127,7 +127,9 @@ class Tagger:
         parts = map_slices(analyse, len(documents), step, self._processes)
         analysed = [pair for part in parts for pair in part]
         analyses = [analysis for analysis, _ in analysed]
-        documents = [d.without(left_out) for d, (_, left_out) in zip(documents, analysed, strict=True)]
+        documents = [
+            d.without(left_out) for d, (_, left_out) in zip(documents, analysed, strict=True)
+        ]
         corpus = LocalCorpus(analyses, self.options)
 
         def rank(part: slice) -> Result:

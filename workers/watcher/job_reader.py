@@ -18,6 +18,7 @@ from indexer.engine.store.jobs import (
     Rebuild,
     RebuildStep,
     Retry,
+    Revise,
     Rewrite,
     Score,
     Step,
@@ -33,7 +34,7 @@ from workers.watcher.ledger import Ledger
 from workers.watcher.scheduler import follows_deletes
 from workers.watcher.source_monitor import SourceMonitor
 
-OverRecords = TypeVar("OverRecords", Score, Rewrite, Retry, Sweep)
+OverRecords = TypeVar("OverRecords", Revise, Score, Rewrite, Retry, Sweep)
 _SWEPT_A_TASK = 1000
 
 
@@ -74,10 +75,11 @@ class JobReader:
             case Score():
                 due = steps.unranked_sample(state, job.plan)
                 return self._term_records(job, [due], (Step.SCORE,), job.plan)
+            case Revise():
+                affected = steps.affected_records(job.affected)
+                return self._term_records(job, [affected], (Step.ANALYSE,))
             case Rewrite():
-                in_language = {"terms": {"language": job.affected.languages}}
-                with_phrase = {"terms": {"phrases": job.affected.keys}}
-                affected = {"bool": {"should": [in_language, with_phrase]}}
+                affected = steps.affected_records(job.affected)
                 return self._term_records(job, [affected], (Step.WRITE,))
             case Retry():
                 return self._term_records(
@@ -89,6 +91,8 @@ class JobReader:
     def _parts(self, job: RebuildStep) -> int:
         if job.step == Step.SUMMARISE:
             return summary_parts(load_snapshot(self._ledger.state.blobs, job.plan.name))
+        if job.step == Step.LEARN:
+            return job.plan.learning_parts
         return job.plan.slices if job.step in (Step.COUNT, Step.TALLY) else 1
 
     def _spans(self, job: Analyse | Tag | Audit) -> Iterator[Stretch]:

@@ -11,14 +11,18 @@ from indexer.engine.store.addresses import Span, uuid_of
 from indexer.engine.store.digests import digest
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.jobs import (
+    BOILERPLATE_STEPS,
     REBUILD_STEPS,
+    Affected,
     Analyse,
     Audit,
     Job,
+    Measurement,
     Plan,
     Rebuild,
     RebuildStep,
     Retry,
+    Revise,
     Rewrite,
     Score,
     Step,
@@ -87,8 +91,13 @@ def finish(progress: Progress, job: Job, observed: Observed, took: float) -> Pro
     at = [queued.number for queued in progress.jobs].index(job.number)
     progress = replace(progress, jobs=progress.jobs[:at] + progress.jobs[at + 1 :])
     match job:
+        case Rebuild(only_learns=True, measurement=Measurement(plan=plan)):
+            return _queued(progress, [_rebuild_job(s, plan, 0) for s in BOILERPLATE_STEPS], at)
         case Rebuild():
             return _start_rebuild(_resting(progress, _GROWTH, observed, took), job, observed, at)
+        case RebuildStep(step=Step.ADOPT) if job.affected != Affected():
+            size = sum(size.documents for size in job.plan.sizes.values())
+            return _queued(progress, [Revise(affected=job.affected, size=size)], at)
         case RebuildStep(step=Step.PUBLISH):
             return _follow_publication(progress, job, at)
         case RebuildStep(step=Step.SUMMARISE):
@@ -134,7 +143,7 @@ def _with_rebuild(progress: Progress, rebuild: Rebuild) -> Progress:
         return progress
     at = 0
     for place, job in enumerate(progress.jobs, 1):
-        is_part_of_rebuild = isinstance(job, Rebuild | RebuildStep | Score | Rewrite)
+        is_part_of_rebuild = isinstance(job, Rebuild | RebuildStep | Revise | Score | Rewrite)
         if is_part_of_rebuild or isinstance(job, Analyse):
             at = place
     return _queued(progress, [rebuild], at)
@@ -179,6 +188,8 @@ def _with_routine(progress: Progress, observed: Observed) -> Progress:
     """A scan, the scheduled rebuild, or a check that the statistics still fit the corpus."""
     if observed.must_scan and _is_rested(progress, _SCAN, observed):
         scan = _backfill({}, Rebuild(only_if_outgrown=True), observed)
+        if not progress.rebuilt_at:
+            scan.insert(0, Rebuild(only_learns=True))
         return _queued(progress, [*scan, Sweep(ends_scan=True, started=observed.now)])
     if progress.rebuilt_at and observed.now >= _next_rebuild(progress, observed):
         progress = replace(progress, rebuilt_at=observed.now)
@@ -207,9 +218,12 @@ def _backfill(spans: Mapping[str, Span], rebuild: Rebuild, observed: Observed) -
     writes = sum(span.length for span in spans.values())
     size = sum(min(span.length, observed.documents.get(shard, 0)) for shard, span in spans.items())
     density = size / writes if writes else 1
+    # Boilerplate comes before analysis, or most documents might be analysed twice.
+    learns_first = 2 * size > sum(observed.documents.values())
     return [
+        *([Rebuild(only_learns=True)] if learns_first else []),
         Analyse(spans=dict(spans), density=density),
-        replace(rebuild, expected_visits=size),
+        replace(rebuild, expected_visits=size, has_learnt=learns_first),
         Tag(spans=dict(spans), density=density),
     ]
 
@@ -233,7 +247,9 @@ def _start_rebuild(progress: Progress, job: Rebuild, observed: Observed, at: int
         swept_by_last_rebuild=progress.totals.get("swept", 0),
     )
     size = round(job.expected_visits) or plan.sampled * plan.ranks_all
-    return _queued(progress, [_rebuild_job(step, plan, size) for step in REBUILD_STEPS], at)
+    must_learn = not job.has_learnt or plan.follows_deletes
+    steps = (*BOILERPLATE_STEPS, *REBUILD_STEPS) if must_learn else REBUILD_STEPS
+    return _queued(progress, [_rebuild_job(step, plan, size) for step in steps], at)
 
 
 def _rebuild_job(step: Step, plan: Plan, size: int) -> Job:
@@ -252,7 +268,7 @@ def _follow_publication(progress: Progress, job: RebuildStep, at: int) -> Progre
         else:
             at += 1
     jobs: list[Job] = [RebuildStep(step=Step.SUMMARISE, plan=plan)]
-    if size:
+    if size or affected.ranked_since is not None:
         jobs.insert(0, Rewrite(affected=affected, size=size, ends_backfill=ends_backfill))
     return _queued(progress, jobs, at)
 

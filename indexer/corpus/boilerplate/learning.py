@@ -12,7 +12,7 @@ from indexer.corpus.boilerplate.words import mixed
 
 NO_KEYS = np.empty(0, np.int64)
 LEAST_DOCUMENTS = 4
-_LEAST_SHARE = 0.02
+_LEAST_SHARE = 0.0075
 _DOCUMENT_BITS = 63 - KEY_BITS
 _MOST_ECHOING_SHARE = 0.75
 _TELLING_WORD_LETTERS = 6

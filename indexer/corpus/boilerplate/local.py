@@ -1,7 +1,7 @@
 """Learn boilerplate from documents that are all in memory."""
 
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from indexer.arrays import Array
@@ -15,13 +15,17 @@ def learn_by_scope(documents: Sequence[Document]) -> dict[str, Array]:
     by_scope = defaultdict(list)
     for document in documents:
         by_scope[document.scope].append(document)
-    return {
-        scope: learn(Sample(sorted(own, key=_checksum), len(own)))
-        for scope, own in by_scope.items()
-    }
+    return {scope: learn(sample_of(own)) for scope, own in by_scope.items()}
 
 
-def _checksum(document: Document) -> int:
-    """An order as good as random, which does not depend on the input's."""
-    text = "".join(passage.text for passage in document.passages)
-    return zlib.crc32(text.encode(errors="replace"))
+def sample_of(documents: Sequence[Document]) -> Sample:
+    """Chosen by a hash of their text, so that the order of the input does not matter."""
+    copies: Counter[int] = Counter()
+
+    def place(document: Document) -> int:
+        text = "".join(passage.text for passage in document.passages)
+        checksum = zlib.crc32(text.encode(errors="replace"))
+        copies[checksum] += 1  # or a text's copies would be in the sample all together
+        return zlib.crc32(str(copies[checksum]).encode(), checksum)
+
+    return Sample(sorted(documents, key=place), len(documents))

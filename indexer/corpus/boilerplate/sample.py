@@ -20,6 +20,7 @@ class Sample:
 
     def __init__(self, shuffled: Iterable[Document], corpus_size: int) -> None:
         self.corpus_size = corpus_size
+        self.is_whole = corpus_size <= SAMPLED_DOCUMENTS
         self.documents = read = kept = 0
         self._texts: list[Text] = []
         for document in islice(shuffled, SAMPLED_DOCUMENTS):
@@ -31,11 +32,8 @@ class Sample:
                     kept += len(self._texts[-1].text)
             self.documents += 1
             if read > _MOST_CHARACTERS_READ or kept > _MOST_CHARACTERS_KEPT:
+                self.is_whole = False
                 break
-
-    @property
-    def is_whole(self) -> bool:
-        return self.documents >= self.corpus_size
 
     @cached_property
     def sentences(self) -> Sentences:

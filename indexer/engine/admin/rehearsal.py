@@ -20,7 +20,7 @@ from indexer.engine.source.sampling import sample_documents
 from indexer.engine.source.tagged import TaggedIndex
 from indexer.engine.store.addresses import Address, Sighting, Span
 from indexer.engine.store.enrolment import Enrolment
-from indexer.engine.store.jobs import REBUILD_STEPS, Plan, Rebuild, Step
+from indexer.engine.store.jobs import BOILERPLATE_STEPS, REBUILD_STEPS, Plan, Rebuild, Step
 from indexer.engine.store.lease import Lease
 from indexer.engine.store.state import State
 from indexer.engine.store.term_index import TermIndex
@@ -84,7 +84,7 @@ class Rehearsal:
     def rebuild(self) -> None:
         self._perform(Step.ANALYSE)
         self._plan = measure(self._state, self._source, Rebuild(), follows_deletes=True).plan
-        for step in REBUILD_STEPS:
+        for step in *BOILERPLATE_STEPS, *REBUILD_STEPS:
             TermIndex(self._engine, self._enrolment).refresh()
             self._perform(step, self._plan)
 

@@ -12,7 +12,7 @@ from indexer.engine.source.safety import INTO
 from indexer.engine.source.tagged import TaggedIndex
 from indexer.engine.store.addresses import uuid_of
 from indexer.engine.store.enrolment import Enrolment
-from indexer.engine.store.jobs import Analyse, Job, Retry, Rewrite, Score, Sweep, Tag
+from indexer.engine.store.jobs import Analyse, Job, Retry, Revise, Rewrite, Score, Sweep, Tag
 from indexer.engine.store.lease import is_watched
 from indexer.engine.store.problems import Problem, Trouble
 from indexer.engine.store.progress import Progress
@@ -23,6 +23,7 @@ from indexer.engine.sync.failures import Failure, list_failures
 
 _PHASES: dict[type[Job], str] = {
     Analyse: "analysing",
+    Revise: "analysing",
     Score: "ranking",
     Tag: "writing",
     Rewrite: "writing",

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from indexer.corpus.boilerplate.wordings import Wording
 from indexer.engine.source.tagged import TaggedIndex, counts_of
 from indexer.engine.store.digests import digest
 from indexer.engine.store.enrolment import Enrolment
@@ -32,29 +33,41 @@ def _empty_scopes(state: State, index: TaggedIndex, snapshot: Snapshot) -> list[
     return [scope for scope in missing if not index.view.count(index.filters(scope))]
 
 
-def forget_deleted_keywords(
-    state: State, index: TaggedIndex, snapshot: Snapshot, scope: str
+def forget_deleted_text(
+    state: State, index: TaggedIndex, snapshot: Snapshot, scope: str, wordings: list[Wording]
 ) -> None:
-    """Take out of a scope's summaries every keyword that no document holds any more."""
+    """Take out of a scope's summaries the keywords and wordings that may be in no document.
+
+    wordings were just read from documents that exist.
+    """
     enrolment = index.enrolment
     summaries = state.summaries(enrolment, scope, enrolment.kept_summaries)
+    gone = _deleted_keywords(state, index, snapshot, scope, summaries)
+    texts = {wording.text for wording in wordings}
+    for summary in summaries:
+        kept = [wording for wording in summary.boilerplate if wording.text in texts]
+        if gone & _names(summary) or kept != summary.boilerplate:
+            state.put_summary(enrolment, replace(_without(summary, gone), boilerplate=kept))
+
+
+def _deleted_keywords(
+    state: State, index: TaggedIndex, snapshot: Snapshot, scope: str, summaries: list[Summary]
+) -> set[str]:
     current = {keyword.keyword for keyword in snapshot.scope(scope).keywords}
     doubtful = sorted({name for summary in summaries for name in _names(summary)} - current)
     if not doubtful:
-        return
+        return set()
     counted = {"tags": index.counts(len(doubtful), doubtful, index.keyphrases_field)}
     reply = index.view.search({"size": 0, "query": index.view.query(), "aggs": counted})
     in_tags = counts_of(reply.get("aggregations", {}).get("tags"))
     # A keyword that curation has blocked or merged is in no tag, but its documents are there.
-    records = TermIndex(state.engine, enrolment)
+    records = TermIndex(state.engine, index.enrolment)
     gone = set()
     for name in doubtful:
         keys = [concept_key(name, language) for language in snapshot.languages]
         if name not in in_tags and not records.count({"terms": {"phrases": keys}}):
             gone.add(name)
-    for summary in summaries:
-        if gone & _names(summary):
-            state.put_summary(enrolment, _without(summary, gone))
+    return gone
 
 
 def _names(summary: Summary) -> set[str]:

@@ -12,10 +12,13 @@ from indexer.corpus.keywords import Tally
 from indexer.corpus.similarity import COMPARED_DOCUMENTS
 from indexer.corpus.statistics import Statistics
 from indexer.engine.client.dialect import Json
+from indexer.engine.rebuild.boilerplate import learning_parts
 from indexer.engine.rebuild.facets import changed_keys, choose_facets
 from indexer.engine.source.indices import View, user_indices
+from indexer.engine.store.boilerplate import load_boilerplate
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.jobs import Affected, Measurement, Plan, Rebuild
+from indexer.engine.store.records import UNRANKED
 from indexer.engine.store.rules import load_postprocessor
 from indexer.engine.store.snapshot import LanguagePart, Snapshot, load_snapshot, store_snapshot
 from indexer.engine.store.state import State
@@ -41,11 +44,15 @@ def measure(state: State, source: str, job: Rebuild, follows_deletes: bool) -> M
         ranks_all=job.ranks_all,
         rewrites_all=job.rewrites_all,
         follows_deletes=follows_deletes,
+        boilerplate=enrolment.boilerplate,
     )
-    is_outgrown = load_snapshot(state.blobs, enrolment.snapshot).is_outgrown(sizes)
+    snapshot = load_snapshot(state.blobs, enrolment.snapshot)
+    revision = load_boilerplate(state.blobs, enrolment.boilerplate).revision
+    is_outgrown = snapshot.is_outgrown(sizes) or snapshot.boilerplate_revision != revision
     if job.only_if_outgrown and not is_outgrown:
         return Measurement(plan, is_outgrown, has_surplus_records=False)
     documents = View.of(engine, source, user_indices(engine, source), enrolment.filters).count()
+    plan = replace(plan, learning_parts=learning_parts(enrolment, documents))
     return Measurement(
         plan, is_outgrown, sum(size.documents for size in sizes.values()) > documents
     )
@@ -80,7 +87,8 @@ def merge_counts(state: State, enrolment: Enrolment, plan: Plan) -> None:
             languages[language] = replace(before, statistics=name)
         else:
             languages[language] = LanguagePart(name, generation, size)
-    draft = Snapshot(generation, languages, curation=plan.curation)
+    revision = load_boilerplate(state.blobs, enrolment.boilerplate).revision
+    draft = Snapshot(generation, languages, curation=plan.curation, boilerplate_revision=revision)
     store_snapshot(state.blobs, plan.draft, draft, enrolment.token)
 
 
@@ -131,7 +139,23 @@ def publish(state: State, enrolment: Enrolment, plan: Plan) -> Affected:
         return Affected(tuple(parts))
     old_rules = load_postprocessor(state.blobs, previous.curation, enrolment.options)
     keys = sorted(changed_keys((previous, old_rules), (snapshot, draft.postprocessor)))
-    return Affected(tuple(parts)) if len(keys) > _MOST_CHANGED_KEYS else Affected(due, tuple(keys))
+    if len(keys) > _MOST_CHANGED_KEYS:
+        return Affected(tuple(parts))
+    is_revised = snapshot.boilerplate_revision != previous.boilerplate_revision
+    return Affected(due, tuple(keys), ranked_since=snapshot.generation if is_revised else None)
+
+
+def affected_records(affected: Affected) -> Json:
+    """As a query of the term index."""
+    clauses: list[Json] = [
+        {"terms": {"language": affected.languages}},
+        {"terms": {"phrases": affected.keys}},
+        {"terms": {"pool": affected.pools}},
+    ]
+    if affected.ranked_since is not None:
+        clauses.append({"range": {"ranked_with": {"gte": affected.ranked_since}}})
+        clauses.append({"term": {"ranked_with": UNRANKED}})
+    return {"bool": {"should": clauses}}
 
 
 def tidy(state: State, enrolment: Enrolment, plan: Plan) -> None:
@@ -140,7 +164,8 @@ def tidy(state: State, enrolment: Enrolment, plan: Plan) -> None:
     A task that still wanted the old one is refused by the engine, and starts again with the new.
     """
     parts = load_snapshot(state.blobs, plan.name).languages.values()
-    state.blobs.delete(enrolment.token, kept=[plan.name, *(part.statistics for part in parts)])
+    kept = [plan.name, enrolment.boilerplate, *(part.statistics for part in parts)]
+    state.blobs.delete(enrolment.token, kept=[name for name in kept if name])
 
 
 def _analyses(records: TermIndex, filters: list[Json], limit: int | None = None) -> list[Analysis]:

@@ -1,14 +1,16 @@
 """Make corpus summaries: the top keywords, what changed, trends and groups."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from indexer.corpus.keywords import Keyword
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Json
-from indexer.engine.rebuild.history import drop_old_summaries, forget_deleted_keywords
+from indexer.engine.rebuild.history import drop_old_summaries, forget_deleted_text
 from indexer.engine.source.fields import definition
 from indexer.engine.source.tagged import TaggedIndex, counts_of
+from indexer.engine.store.boilerplate import load_boilerplate
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.snapshot import ScopePart, Snapshot, load_snapshot
 from indexer.engine.store.state import State
@@ -30,12 +32,15 @@ def summarise(state: State, enrolment: Enrolment, part: int, follows_deletes: bo
     snapshot = load_snapshot(state.blobs, enrolment.snapshot)
     index = TaggedIndex(state.engine, enrolment)
     index.refresh()
+    boilerplate = load_boilerplate(state.blobs, enrolment.boilerplate)
     for scope in sorted(snapshot.scopes or [""])[part :: summary_parts(snapshot)]:
+        wordings = boilerplate.scope(scope).wordings
         if follows_deletes:
-            forget_deleted_keywords(state, index, snapshot, scope)
+            forget_deleted_text(state, index, snapshot, scope, wordings)
         latest = state.summaries(enrolment, scope, 2)
         earlier = next((s for s in latest if s.generation < snapshot.generation), None)
-        state.put_summary(enrolment, _summary(index, snapshot, scope, earlier))
+        summary = _summary(index, snapshot, scope, earlier)
+        state.put_summary(enrolment, replace(summary, boilerplate=wordings))
     if part == 0:
         drop_old_summaries(state, enrolment, snapshot)
 

@@ -91,6 +91,7 @@ class Enrolment:
     plain_ids: bool = True
     native_knn: bool = False
     snapshot: str | None = None
+    boilerplate: str | None = None
     curation: str | None = None
     rebuilds_asked: int = 0
     retags_asked: int = 0
@@ -129,7 +130,7 @@ class Enrolment:
     @property
     def stamp(self) -> str:
         """Tags made under another stamp may be out of date."""
-        return digest(self.token, self.fingerprints, self.snapshot)
+        return digest(self.token, self.fingerprints, self.snapshot, self.boilerplate)
 
     def document(self, id: str, source: Json) -> Document:
         return Document.from_record(id, source, self.fields, self.labels_field, self.scope_field)

@@ -24,6 +24,8 @@ class Step(StrEnum):
     WRITE = "write"
     SWEEP = "sweep"
     CLEAR_FAILURE = "clear failure"
+    LEARN = "learn"
+    ADOPT = "adopt"
     COUNT = "count"
     MERGE = "merge"
     TALLY = "tally"
@@ -35,6 +37,8 @@ class Step(StrEnum):
         return self in (Step.ANALYSE, Step.SCORE, Step.WRITE)
 
 
+# They come before a rebuild, and before a backfill that brings most of the corpus.
+BOILERPLATE_STEPS = (Step.LEARN, Step.ADOPT)
 # Up to its publication. Rewriting the documents and summarising follow.
 REBUILD_STEPS = (Step.COUNT, Step.MERGE, Step.SCORE, Step.TALLY, Step.PUBLISH)
 
@@ -43,7 +47,7 @@ REBUILD_STEPS = (Step.COUNT, Step.MERGE, Step.SCORE, Step.TALLY, Step.PUBLISH)
 class Plan:
     """What all the steps of one rebuild share.
 
-    Its blobs' names start with name. previous is the snapshot that it will replace.
+    Its blobs' names start with name. previous and boilerplate name the blobs that it will replace.
     """
 
     name: str
@@ -53,6 +57,8 @@ class Plan:
     ranks_all: bool = False
     rewrites_all: bool = False
     follows_deletes: bool = False
+    boilerplate: str | None = None
+    learning_parts: int = 1
 
     @property
     def draft(self) -> str:
@@ -79,10 +85,15 @@ class Plan:
 
 @dataclass(frozen=True)
 class Affected:
-    """The documents whose tags a rebuild may change: whole languages, and concept keys."""
+    """The documents that a step may change: whole languages, concept keys and pools.
+
+    ranked_since adds those that were ranked at that generation or later, or are not ranked.
+    """
 
     languages: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
+    pools: tuple[str, ...] = ()
+    ranked_since: int | None = None
 
 
 @dataclass(frozen=True)
@@ -154,12 +165,17 @@ class Audit(SourcePass):
 
 @dataclass(frozen=True, kw_only=True)
 class Rebuild(_Job):
-    """Measures the corpus, and is then replaced by the steps of a rebuild, or by nothing."""
+    """Measures the corpus, and is then replaced by the steps of a rebuild, or by nothing.
+
+    With only_learns it stops once the boilerplate is known, and with has_learnt it starts there.
+    """
 
     kind: Literal["rebuild"] = "rebuild"
     only_if_outgrown: bool = False
     ranks_all: bool = False
     rewrites_all: bool = False
+    only_learns: bool = False
+    has_learnt: bool = False
     is_swept: bool = False
     expected_visits: float = 0
     measurement: Measurement | None = None
@@ -171,7 +187,7 @@ class Rebuild(_Job):
 
 @dataclass(frozen=True, kw_only=True)
 class RebuildStep(_Job):
-    """A step that works on a rebuild's slices or scopes. Publishing fills in affected."""
+    """A step that works on a rebuild's slices or scopes. Switching blobs fills in affected."""
 
     kind: Literal["rebuild step"] = "rebuild step"
     step: Step
@@ -189,6 +205,14 @@ class RecordPass(_Job):
     @property
     def visits_left(self) -> float:
         return self.size * (1 - max(self.after, 0) / SAMPLE_RANGE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revise(RecordPass):
+    """Reads the documents of tenants with new boilerplate, and analyses those that it changes."""
+
+    kind: Literal["revise"] = "revise"
+    affected: Affected
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -234,6 +258,6 @@ class Sweep(RecordPass):
 
 
 Job = Annotated[
-    Analyse | Tag | Audit | Rebuild | RebuildStep | Score | Rewrite | Retry | Sweep,
+    Analyse | Tag | Audit | Rebuild | RebuildStep | Revise | Score | Rewrite | Retry | Sweep,
     Field(discriminator="kind"),
 ]

@@ -34,6 +34,7 @@ class Record:
     seq_no: int | None = None
     fingerprint: str = ""
     scope: str = ""
+    boilerplate: str = ""  # a digest of what the analysis left out of the text, if anything
     analysis: Analysis | None = None
     ranked: TaggedDocument | None = None
     ranked_with: int = UNRANKED  # the generation of the statistics behind ranked
@@ -42,6 +43,11 @@ class Record:
     written: tuple[str, ...] = ()  # digests of the last values that we wrote, latest first
     edits: dict[str, Any] = field(default_factory=dict)  # people's own values, by field
     version: Json | None = None  # for a conditional write; None if it is not stored yet
+
+    @property
+    def text_read(self) -> tuple[str, str]:
+        """Two records for which this is the same have the same analysis."""
+        return self.fingerprint, self.boilerplate
 
     @property
     def sample(self) -> int:
@@ -59,6 +65,7 @@ class _StoredRecord:
     fingerprint: str = ""
     language: str | None = None
     scope: str = ""
+    boilerplate: str = ""
     pool: str | None = None
     labelled: bool = False
     analysis: str | None = None
@@ -81,6 +88,7 @@ def decode_record(source: Json, version: Json | None = None) -> Record:
         seq_no=stored.seq_no,
         fingerprint=stored.fingerprint,
         scope=stored.scope,
+        boilerplate=stored.boilerplate,
         analysis=decode_analysis(stored.analysis) if stored.analysis else None,
         ranked=_decode_ranked(stored),
         ranked_with=stored.ranked_with,
@@ -102,6 +110,7 @@ def encode_record(record: Record, with_terms: bool, with_dense: bool) -> Json:
         fingerprint=record.fingerprint,
         language=analysis.language if analysis else None,
         scope=record.scope,
+        boilerplate=record.boilerplate,
         pool=pool_of(analysis) if analysis else None,
         labelled=bool(analysis and analysis.labels),
         analysis=_encode_analysis(analysis) if analysis else None,
@@ -127,7 +136,11 @@ def encode_record(record: Record, with_terms: bool, with_dense: bool) -> Json:
 
 def pool_of(analysis: Analysis) -> str:
     """Documents are each other's neighbours only within a pool."""
-    return digest(analysis.language, analysis.scope, length=16)
+    return pool_name(analysis.language, analysis.scope)
+
+
+def pool_name(language: str, scope: str) -> str:
+    return digest(language, scope, length=16)
 
 
 def term_text(keys: Array) -> str:

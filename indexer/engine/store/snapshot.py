@@ -54,12 +54,16 @@ class ScopePart:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """All that tagging needs to know of the corpus. curation names the blob of its rules."""
+    """What ranking needs to know of the corpus. curation names the blob of its rules.
+
+    boilerplate_revision is that of the boilerplate which its statistics leave out.
+    """
 
     generation: int = 0
     languages: dict[str, LanguagePart] = field(default_factory=dict)
     scopes: dict[str, ScopePart] = field(default_factory=dict)
     curation: str | None = None
+    boilerplate_revision: int = 0
 
     def scope(self, name: str) -> ScopePart:
         return self.scopes.get(name) or ScopePart()

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from indexer.corpus.boilerplate.wordings import Wording
+
 SUMMARY_COLUMNS = ["keyword", "score", "documents", "language", "change", "examples"]
 
 
@@ -46,6 +48,7 @@ class Summary:
     groups: list[Breakdown]
     generation: int
     changes: Changes
+    boilerplate: list[Wording] = field(default_factory=list)
 
     def rows(self) -> list[list[object]]:
         """The keywords as a table, under SUMMARY_COLUMNS."""

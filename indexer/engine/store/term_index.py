@@ -110,15 +110,15 @@ class TermIndex:
             yield from page
             after = page[-1].sample
 
-    def analyses_like(self, fingerprints: Sequence[str]) -> dict[str, Analysis]:
-        """Work already done for the same text elsewhere, as before a reindex."""
+    def analyses_like(self, fingerprints: Sequence[str]) -> dict[tuple[str, str], Analysis]:
+        """Work already done for the same text elsewhere, as before a reindex; by text_read."""
         body = {
             "query": {"bool": {"filter": [{"terms": {"fingerprint": fingerprints}}, ANALYSED]}},
             "collapse": {"field": "fingerprint"},
             "size": len(fingerprints),
         }
-        found = self.find(body, ["fingerprint", "analysis"])
-        return {record.fingerprint: record.analysis for record in found if record.analysis}
+        found = self.find(body, ["fingerprint", "boilerplate", "analysis"])
+        return {record.text_read: record.analysis for record in found if record.analysis}
 
     def sizes(self) -> dict[str, CorpusSize]:
         """By language."""

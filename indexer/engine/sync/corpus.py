@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 
 from indexer.corpus.analysis import Analysis
+from indexer.corpus.boilerplate.removal import without_boilerplate
 from indexer.corpus.statistics import Statistics
 from indexer.engine.client import replies
 from indexer.engine.client.dialect import Json
 from indexer.engine.store.blobs import Blobs
+from indexer.engine.store.boilerplate import load_boilerplate
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.models import pinned_model
 from indexer.engine.store.records import decode_analysis, pool_of, term_text
@@ -45,6 +47,10 @@ class IndexCorpus:
         models = {language: pinned_model(self.state.blobs, id) for language, id in pinned}
         return Pipeline(self.enrolment.options, models)
 
+    def without_boilerplate(self, documents: Sequence[Document]) -> list[Document]:
+        learnt = load_boilerplate(self.state.blobs, self.enrolment.boilerplate)
+        return without_boilerplate(documents, learnt.keys)
+
     def rank(
         self, documents: Sequence[Document], analyses: Sequence[Analysis], explain: bool = False
     ) -> list[TaggedDocument]:
@@ -59,6 +65,7 @@ class IndexCorpus:
 
     def tag(self, documents: Sequence[Document], addresses: Sequence[str]) -> list[TaggedDocument]:
         """As the workers would, with spans and evidence, and writing nothing."""
+        documents = self.without_boilerplate(documents)
         results = self.rank(documents, self.pipeline.analyse(documents, addresses), explain=True)
         for document, result in zip(documents, results, strict=True):
             forms = self.snapshot.scope(document.scope).display_forms

@@ -12,6 +12,7 @@ from indexer.engine.source.mapping import contains
 from indexer.engine.source.safety import INTO, RENAME
 from indexer.engine.source.versions import is_external
 from indexer.engine.store.addresses import Sighting
+from indexer.engine.store.digests import digest
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.jobs import Step
 from indexer.engine.store.records import Record
@@ -92,6 +93,8 @@ def _characters(current: Current) -> int:
 def _sync_part(
     corpus: IndexCorpus, part: list[Current], up_to: Step, outcome: Outcome
 ) -> list[_Item]:
+    documents = corpus.without_boilerplate([current.document for current in part])
+    part = [replace(it, document=document) for it, document in zip(part, documents, strict=True)]
     items = [_Item(current, current.record, _record_for(current)) for current in part]
     _analyse(corpus, items, outcome)
     if up_to != Step.ANALYSE:
@@ -111,14 +114,16 @@ def _sync_part(
 
 def _record_for(current: Current) -> Record:
     """The stored record if it is of this text; else a new one, which keeps the tags' history."""
-    old = current.record
-    if old.fingerprint == current.fingerprint and not old.gave_up:
+    old, omissions = current.record, current.document.boilerplate
+    boilerplate = digest(*map(tuple, omissions)) if omissions else ""
+    if old.text_read == (current.fingerprint, boilerplate) and not old.gave_up:
         return old
     return Record(
         current.address,
         current.seq_no,
         current.fingerprint,
         current.document.scope,
+        boilerplate,
         written=old.written,
         edits=old.edits,
         version=old.version,
@@ -129,15 +134,16 @@ def _analyse(corpus: IndexCorpus, items: list[_Item], outcome: Outcome) -> None:
     new = [item for item in items if not item.record.analysis]
     if not new:
         return
-    documents = {item.record.fingerprint: item.current.document for item in new}
+    documents = {item.record.text_read: item.current.document for item in new}
     is_costly = corpus.enrolment.options.wants_generator
-    done = corpus.records.analyses_like(list(documents)) if is_costly else {}
-    missing = [fingerprint for fingerprint in documents if fingerprint not in done]
-    analyses = corpus.pipeline.analyse([documents[key] for key in missing], missing)
+    fingerprints = [fingerprint for fingerprint, _ in documents]
+    done = corpus.records.analyses_like(fingerprints) if is_costly else {}
+    missing = [key for key in documents if key not in done]
+    analyses = corpus.pipeline.analyse([documents[key] for key in missing], [""] * len(missing))
     done.update(zip(missing, analyses, strict=True))
     outcome.analysed += len(missing)
     for item in new:
-        analysis = replace(done[item.record.fingerprint], address=item.current.address.record_id)
+        analysis = replace(done[item.record.text_read], address=item.current.address.record_id)
         item.record = replace(item.record, analysis=analysis)
 
 
@@ -202,7 +208,7 @@ def _change(enrolment: Enrolment, current: Current, values: TagValues) -> Change
 
 def _store(corpus: IndexCorpus, items: list[_Item]) -> None:
     def outline(record: Record) -> object:
-        return record.fingerprint, record.ranked_with, record.failure, record.written, record.edits
+        return record.text_read, record.ranked_with, record.failure, record.written, record.edits
 
     changed = [item for item in items if outline(item.record) != outline(item.stored)]
     stored = corpus.records.put([item.record for item in changed])

@@ -10,6 +10,7 @@ from indexer import exact_json
 from indexer.engine.store.addresses import Address, Sighting, Span
 from indexer.engine.store.enrolment import Enrolment
 from indexer.engine.store.jobs import (
+    BOILERPLATE_STEPS,
     REBUILD_STEPS,
     Affected,
     Analyse,
@@ -18,6 +19,7 @@ from indexer.engine.store.jobs import (
     Plan,
     Rebuild,
     RebuildStep,
+    Revise,
     Rewrite,
     Score,
     Step,
@@ -149,6 +151,7 @@ def test_rebuilds_never_interleave(events):
     steps = [
         getattr(job, "step", Step.SCORE) for job in done if isinstance(job, RebuildStep | Score)
     ]
+    steps = [step for step in steps if step not in BOILERPLATE_STEPS]
     whole = [*REBUILD_STEPS, Step.SUMMARISE]
     assert steps == whole * (len(steps) // len(whole))
 
@@ -175,6 +178,22 @@ def test_nothing_is_settled_while_a_write_before_it_waits(events):
             is_passed = seq_no <= simulation.progress.settled.get(shard, -1)
             is_owed = shard[0] in held or simulation.progress.awaited_jobs
             assert not is_passed or is_owed
+
+
+def test_boilerplate_is_learnt_once_before_a_first_backfill_and_revised_before_counting():
+    simulation = Simulation().run([("load", "a/0", 5)]).run_to_rest()
+    kinds = [getattr(job, "step", job.kind) for job in simulation.done]
+    assert kinds.count(Step.LEARN) == 1
+    assert kinds.index(Step.ADOPT) < kinds.index("analyse")
+
+    simulation.run([("ask", "rebuilds")])
+    while getattr(simulation.progress.jobs[0], "step", None) != Step.ADOPT:
+        simulation.work()
+    adopted = replace(simulation.progress.jobs[0], affected=Affected(pools=("pool",)))
+    revise, count, *_ = scheduler.finish(
+        simulation.progress, adopted, simulation.observed(), 0
+    ).jobs
+    assert (type(revise), revise.affected.pools, count.step) == (Revise, ("pool",), Step.COUNT)
 
 
 def test_upkeep_rests_in_proportion_to_its_cost():
