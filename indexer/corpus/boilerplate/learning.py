@@ -1,7 +1,5 @@
 """Judge which runs of words are boilerplate, from a sample of one tenant's documents."""
 
-import math
-
 import numpy as np
 
 from indexer.arrays import Array, find, run_starts
@@ -12,7 +10,10 @@ from indexer.corpus.boilerplate.words import mixed
 
 NO_KEYS = np.empty(0, np.int64)
 LEAST_DOCUMENTS = 4
-_LEAST_SHARE = 0.0075
+_ENOUGH_SHARE = 0.03
+_ENOUGH_DOCUMENTS = 8
+_STAYING_DOCUMENTS = 2
+_LEAST_SIGNED_OFF = 20
 _DOCUMENT_BITS = 63 - KEY_BITS
 _MOST_ECHOING_SHARE = 0.75
 _TELLING_WORD_LETTERS = 6
@@ -27,14 +28,14 @@ def learn(sample: Sample, earlier: Array = NO_KEYS) -> Array:
     A sample that is only a part of its corpus differs by chance from the last, so there the
     earlier keys give way only to a clear change.
     """
-    least = max(LEAST_DOCUMENTS, math.ceil(_LEAST_SHARE * sample.documents))
+    least = max(LEAST_DOCUMENTS, min(_ENOUGH_DOCUMENTS, int(_ENOUGH_SHARE * sample.documents)))
     if sample.documents < least:
         return NO_KEYS
     sentences = sample.sentences
-    keys = _judge(sentences, least)
+    keys = np.union1d(_judge(sentences, least), _sign_offs(sentences, sample.documents))
     if sample.is_whole or not len(keys) + len(earlier):
         return keys
-    keys = np.union1d(keys, np.intersect1d(earlier, _judge(sentences, least // 2)))
+    keys = np.union1d(keys, np.intersect1d(earlier, _judge(sentences, _STAYING_DOCUMENTS)))
     differs = removed_words(sentences, keys) != removed_words(sentences, earlier)
     changed = np.unique(sentences.document[sentences.of_word[differs]])
     return keys if len(changed) >= least // 2 else earlier
@@ -53,11 +54,11 @@ def _judge(sentences: Sentences, least: int) -> Array:
     sentence = sentences.of_word[runs.first]
     document = sentences.document[sentence]
 
-    def frequent(among: Array | slice) -> Array:
+    def frequent(among: Array) -> Array:
         keys, counts = count_documents(runs.key[among], document[among])
         return keys[counts >= least]
 
-    is_frequent = sentences.has_key(frequent(slice(None)))
+    is_frequent = sentences.has_key(frequent(~sentences.is_sign_off))
     is_repeated = sentences.repeated_words(is_frequent)
     # A run counts only inside repeated text: a common subject is in sentences that differ.
     counts = is_frequent & is_repeated[runs.first]
@@ -73,6 +74,16 @@ def _judge(sentences: Sentences, least: int) -> Array:
     )
     keys = keys[echoing < _MOST_ECHOING_SHARE * uses]
     return np.setdiff1d(keys, _subjects(sentences, keys))
+
+
+def _sign_offs(sentences: Sentences, documents: int) -> Array:
+    """The keys of names with which most documents end, each in a sentence of its own wording."""
+    runs = sentences.sign_offs
+    closing = sentences.of_word[runs.first]
+    wordings = sentences.whole_keys(sentences.first[closing], sentences.stop[closing])
+    distinct = np.unique(wordings, return_index=True)[1]
+    keys, counts = count_documents(runs.key[distinct], sentences.document[closing[distinct]])
+    return np.asarray(keys[counts >= max(_LEAST_SIGNED_OFF, documents / 2)])
 
 
 def _echoes_title(sentences: Sentences) -> Array:

@@ -16,7 +16,8 @@ _LEAST_FRAME_WORDS = 4
 _REPEATED_SHARE = 0.7
 # Longer than nearly any name, so that a subject that is merely common is not taken for one.
 _LONG_STRETCH_LETTERS = 60
-_WHOLE, _FRAME = np.uint64(1), np.uint64(2)
+_SIGN_OFF_WORDS = 2
+_WHOLE, _FRAME, _SIGN_OFF = np.uint64(1), np.uint64(2), np.uint64(3)
 
 
 class Text(NamedTuple):
@@ -40,6 +41,7 @@ class Sentences:
 
     Three kinds of run stand for a sentence: the whole of it; its frame, which is what is left
     without names and numbers; and its shingles, which are a few words long and overlap.
+    A fourth stands only for itself: the sign-off, a name that ends a passage's last sentence.
     """
 
     def __init__(self, texts: Sequence[Text]) -> None:
@@ -59,8 +61,11 @@ class Sentences:
         is_alone = np.bincount(self.passage)[self.passage] == 1
         self._is_value = is_alone & (self.is_short | self._is_all_names) & ~self.is_title
         self._hash_sums = _running_sum(words.hash)
-        parts = self._wholes(), self._frames(), self._shingles()
+        self.sign_offs = self._sign_offs()
+        parts = self._wholes(), self._frames(), self._shingles(), self.sign_offs
         self.runs = Runs(*map(np.concatenate, zip(*parts, strict=True)))
+        self.is_sign_off = np.zeros(len(self.runs.key), bool)
+        self.is_sign_off[len(self.runs.key) - len(self.sign_offs.key) :] = True
 
     def total(self, of_words: Array) -> Array:
         """The sum over each sentence's words."""
@@ -80,9 +85,7 @@ class Sentences:
 
         A stretch finds a notice that no full stop parts from the text beside it.
         """
-        first, stop = self.runs.first[is_known], self.runs.stop[is_known]
-        is_covered = np.zeros(len(self.words), bool)
-        is_covered[spread(first, stop - first)] = True
+        is_covered = self._covered_words(is_known)
         letters = self.words.letters
         covered = self.total(letters * is_covered)
         # A name or a number is expected to vary, so it counts half against the sentence.
@@ -93,13 +96,20 @@ class Sentences:
         starts = run_starts(2 * self.of_word + is_covered)
         is_long = np.add.reduceat(letters * is_covered, starts) >= _LONG_STRETCH_LETTERS
         in_stretch = np.repeat(is_long, np.diff(starts, append=len(letters)))
-        return np.asarray(is_repeated[self.of_word] | in_stretch)
+        in_sign_off = self._covered_words(is_known & self.is_sign_off)
+        return np.asarray(is_repeated[self.of_word] | in_stretch | in_sign_off)
 
     def stretches(self, is_chosen: Array) -> tuple[Array, Array]:
         """The first and stop of each unbroken stretch of chosen words within a sentence."""
         first = run_starts(2 * self.of_word + is_chosen)
         stop = first + np.diff(first, append=len(is_chosen))
         return first[is_chosen[first]], stop[is_chosen[first]]
+
+    def _covered_words(self, is_chosen: Array) -> Array:
+        first, stop = self.runs.first[is_chosen], self.runs.stop[is_chosen]
+        is_covered = np.zeros(len(self.words), bool)
+        is_covered[spread(first, stop - first)] = True
+        return is_covered
 
     def _names_between(self, is_repeated: Array) -> Array:
         """A signature's name has a line of its own."""
@@ -127,6 +137,13 @@ class Sentences:
         first = np.flatnonzero(stop <= limit[self.of_word])
         stop = stop[first]
         return Runs(_keys(self._hash_sums[stop] - self._hash_sums[first]), first, stop)
+
+    def _sign_offs(self) -> Runs:
+        ends_passage = np.diff(self.passage, append=-1) != 0
+        ends_in_name = (self.words.is_name_or_number & ~self.words.is_number)[self.stop - 1]
+        stop = self.stop[ends_passage & ends_in_name & ~self.is_short & ~self.is_title]
+        first = stop - _SIGN_OFF_WORDS
+        return Runs(_keys(self._hash_sums[stop] - self._hash_sums[first] + _SIGN_OFF), first, stop)
 
 
 def _running_sum(values: Array) -> Array:
