@@ -13,6 +13,8 @@ KEY_BITS = 48
 _SHINGLE_LETTERS = 16
 _SHORT_LINE_WORDS = 3
 _LEAST_FRAME_WORDS = 4
+_BYLINE_LETTERS = 8
+_SIGNATURE_LINE_WORDS = 6
 _REPEATED_SHARE = 0.7
 # Longer than nearly any name, so that a subject that is merely common is not taken for one.
 _LONG_STRETCH_LETTERS = 60
@@ -57,8 +59,10 @@ class Sentences:
         self.is_short = (self.size <= _SHORT_LINE_WORDS) | (self.letters < _SHINGLE_LETTERS)
         self.is_title = np.array([it.is_title for it in texts], bool)[self.passage]
         self._is_all_names = self.total(~words.is_name_or_number) == 0
+        self._opens_passage = np.diff(self.passage, prepend=-1) != 0
+        self._ends_passage = np.diff(self.passage, append=-1) != 0
         # A field whose whole value is a name, such as a category, is no line of a text.
-        is_alone = np.bincount(self.passage)[self.passage] == 1
+        is_alone = self._opens_passage & self._ends_passage
         self._is_value = is_alone & (self.is_short | self._is_all_names) & ~self.is_title
         self._hash_sums = _running_sum(words.hash)
         self.sign_offs = self._sign_offs()
@@ -91,7 +95,7 @@ class Sentences:
         # A name or a number is expected to vary, so it counts half against the sentence.
         varying = self.total(letters * (~is_covered & self.words.is_name_or_number))
         is_repeated = covered >= _REPEATED_SHARE * (self.letters - varying / 2)
-        is_repeated |= self._names_between(is_repeated)
+        is_repeated |= self._signers(is_repeated)
 
         starts = run_starts(2 * self.of_word + is_covered)
         is_long = np.add.reduceat(letters * is_covered, starts) >= _LONG_STRETCH_LETTERS
@@ -111,12 +115,14 @@ class Sentences:
         is_covered[spread(first, stop - first)] = True
         return is_covered
 
-    def _names_between(self, is_repeated: Array) -> Array:
-        """A signature's name has a line of its own."""
-        is_enclosed = np.zeros(len(is_repeated), bool)
-        in_one_passage = self.passage[:-2] == self.passage[2:]
-        is_enclosed[1:-1] = is_repeated[:-2] & is_repeated[2:] & in_one_passage
-        return np.asarray(is_enclosed & self.is_short & self._is_all_names)
+    def _signers(self, is_repeated: Array) -> Array:
+        """Lines that are only a name, inside repeated text or at the head of a signature."""
+        follows_one = np.roll(is_repeated & ~self._ends_passage, 1)
+        precedes_one = np.roll(is_repeated, -1) & ~self._ends_passage
+        opens_block = np.roll(is_repeated, -1) | self._ends_passage
+        heads_signature = np.roll(opens_block & (self.size <= _SIGNATURE_LINE_WORDS), -1)
+        is_placed = precedes_one & (follows_one | (heads_signature & (self.size > 1)))
+        return np.asarray(is_placed & self.is_short & self._is_all_names)
 
     def _wholes(self) -> Runs:
         first, stop = self.first[~self._is_value], self.stop[~self._is_value]
@@ -127,6 +133,10 @@ class Sentences:
         is_fixed[self.first] = True  # its capital says nothing
         fixed = self.total(is_fixed)
         has_frame = (fixed >= _LEAST_FRAME_WORDS) & (3 * fixed >= self.size)
+        # Elsewhere than at a text's edge, a frame as slight as a byline's holds subjects.
+        is_byline = (self._opens_passage | self._ends_passage) & ~self.is_title & ~self._is_value
+        is_byline &= (fixed > 1) & (4 * fixed >= self.size) & (fixed < self.size)
+        has_frame |= is_byline & (self.total(self.words.letters * is_fixed) >= _BYLINE_LETTERS)
         keys = _keys(self.total(self.words.hash * is_fixed) + _FRAME)
         return Runs(keys[has_frame], self.first[has_frame], self.stop[has_frame])
 
@@ -139,9 +149,8 @@ class Sentences:
         return Runs(_keys(self._hash_sums[stop] - self._hash_sums[first]), first, stop)
 
     def _sign_offs(self) -> Runs:
-        ends_passage = np.diff(self.passage, append=-1) != 0
         ends_in_name = (self.words.is_name_or_number & ~self.words.is_number)[self.stop - 1]
-        stop = self.stop[ends_passage & ends_in_name & ~self.is_short & ~self.is_title]
+        stop = self.stop[self._ends_passage & ends_in_name & ~self.is_short & ~self.is_title]
         first = stop - _SIGN_OFF_WORDS
         return Runs(_keys(self._hash_sums[stop] - self._hash_sums[first] + _SIGN_OFF), first, stop)
 

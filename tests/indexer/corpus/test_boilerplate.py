@@ -59,6 +59,8 @@ def unshortened(records):
         "\n\nFiled by {name} on {number} March under Hardware",
         " Your case {number} was handled by {name} at the Lakeside help desk.",
         "\n\nLakeside Help Desk\n\n{name}\n\nOpen on weekdays until dusk",
+        "\n\n{name} | Field Engineer | Lakeside Ltd",
+        "\n\nReviewed by {name}, {number}",
         " Den vollständigen Beitrag von {name} lesen nur unsere Abonnenten.",
         " Полный текст статьи доступен только подписчикам с {number} года.",
         "この記事は有料会員限定です。残り{number}文字を読むには登録してください。",
