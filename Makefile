@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Most tests wait for servers, so more processes than cores still help. Each starts its own engine.
+JOBS ?= 3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
@@ -8,7 +10,7 @@ demo: install
 	@exec $(BIN)/kpindex demo $(FILES)
 
 test: lint browser
-	$(BIN)/pytest -q $(TESTS)
+	$(BIN)/pytest -q --numprocesses $(JOBS) --dist loadfile $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

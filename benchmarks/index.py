@@ -23,9 +23,10 @@ from indexer.engine.admin import preflight, setup
 from indexer.engine.admin.waiting import wait_until_tagged
 from indexer.engine.client.dialect import connect
 from indexer.engine.search.searcher import Searcher
-from indexer.engine.store.enrolment import Enrolment
+from indexer.engine.store.enrolment import Enrolment, FieldNames
 from indexer.engine.store.jobs import RebuildStep, Step
 from indexer.engine.store.state import State
+from indexer.engine.store.tags import has_tags
 from indexer.engine.store.term_index import TermIndex
 from indexer.evaluation.measures import corpus_measures
 from indexer.supervision import WATCHER, started, worker_command
@@ -155,7 +156,7 @@ class Bench:
             deadline = time.monotonic() + len(documents) / _WRITES_A_SECOND + 120
             while len(delays) < len(documents) and time.monotonic() < deadline:
                 waiting = {"ids": {"values": [id for id in list(written) if id not in delays]}}
-                query = {"bool": {"filter": [waiting, {"exists": {"field": "kpindex.language"}}]}}
+                query = {"bool": {"filter": [waiting, has_tags(FieldNames())]}}
                 for hit in self.client.search(index=index, query=query, size=1000, source=False)[
                     "hits"
                 ]["hits"]:
