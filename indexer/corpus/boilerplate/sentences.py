@@ -125,7 +125,8 @@ class Sentences:
         return np.asarray(is_placed & self.is_short & self._is_all_names)
 
     def _wholes(self) -> Runs:
-        first, stop = self.first[~self._is_value], self.stop[~self._is_value]
+        is_line = ~self._is_value & (self.total(~self.words.is_number) > 0)
+        first, stop = self.first[is_line], self.stop[is_line]
         return Runs(self.whole_keys(first, stop), first, stop)
 
     def _frames(self) -> Runs:
