@@ -18,8 +18,9 @@ from torch import nn
 from indexer.arrays import Array
 from indexer.text.batch import TokenBatch
 from indexer.text.document import Document
+from indexer.text.english_vocabulary import WEIGHTS
 from indexer.text.tokens import ENDINGS, Shape, WordClass
-from indexer.text.word_classes import SHAPES, WEIGHTS, WINDOW, network_inputs, windows
+from indexer.text.word_classes import SHAPES, WINDOW, network_inputs, windows
 
 DOCUMENTS_A_FILE = 2500
 WIDTH = 12

@@ -4,25 +4,15 @@ English has a small window network (recipes/word_classes.py); Japanese has MeCab
 languages every content word counts as a noun.
 """
 
-from functools import cache
-from pathlib import Path
-
 import numpy as np
-from safetensors.numpy import load_file
 
 from indexer.arrays import Array, find
 from indexer.text.batch import TokenBatch
+from indexer.text.english_vocabulary import english_weights
 from indexer.text.tokens import Kind, Shape, WordClass
 
-WEIGHTS = Path(__file__).with_name("english_word_classes.safetensors")
 WINDOW = 5
 SHAPES = len(Shape) + 1
-
-
-@cache
-def _english() -> dict[str, Array]:
-    stored = load_file(WEIGHTS)
-    return {n: a.astype(np.float32) if a.dtype == np.float16 else a for n, a in stored.items()}
 
 
 def network_inputs(tokens: TokenBatch, words: Array) -> tuple[Array, Array, Array]:
@@ -50,7 +40,7 @@ class WordClasses:
             self.probability = np.eye(len(WordClass), dtype=np.float32).take(known, axis=0)
             self.is_common = np.zeros(len(tokens), bool)
             return
-        weights = _english()
+        weights = english_weights()
         word, ending, shape = network_inputs(tokens, weights["words"])
         vectors = weights["word"].take(word, axis=0) + weights["ending"].take(ending, axis=0)
         vectors += weights["shape"].take(shape, axis=0)

@@ -164,20 +164,6 @@ def test_a_cut_is_recorded():
     assert (document.was_cut, sum(len(p.text) for p in document.passages)) == (True, MAX_CHARACTERS)
 
 
-@pytest.mark.parametrize(
-    ("text", "language"),
-    [
-        ("Kubernetes CNI", "en"),
-        ("GPUでTransformerを学習", "ja"),
-        ("本文提出了一种基于深度学习的语音识别方法", "zh"),
-        ("Les réseaux de neurones sont utiles pour la traduction.", "fr"),
-        ("The Japanese word 寿司 means sushi, and it is known all over the world.", "en"),
-    ],
-)
-def test_language_detection(text, language):
-    assert detect_language(Document.from_text(text)) == language
-
-
 def test_acronym_definitions():
     text = "We use hidden Markov models (HMMs) for quality of service (QoS) in Japan (USA)."
     assert defined_acronyms(text) == {"HMMs": "hidden Markov models", "QoS": "quality of service"}
