@@ -11,6 +11,7 @@ from indexer.text.cleaning import BOUNDARY, CleanText
 from indexer.text.document import Document, Passage
 from indexer.text.keys import finish_keys
 from indexer.text.languages import SEGMENTED, get_language
+from indexer.text.names import bind_abbreviations, bind_letters
 from indexer.text.segmenters import get_tokenizer
 from indexer.text.tokens import TOKEN, Kind, pack_token
 
@@ -27,7 +28,11 @@ class Span(NamedTuple):
 
 
 class TokenBatch:
-    """A separator token precedes the batch and follows each passage, so neighbours exist."""
+    """A separator token precedes the batch and follows each passage, so neighbours exist.
+
+    is_bound marks the tokens that no phrase may part from the one before, and may_open those that
+    grammar lets begin a phrase.
+    """
 
     def __init__(self, documents: Sequence[Document], language: str) -> None:
         self.documents = documents
@@ -53,6 +58,10 @@ class TokenBatch:
         self.document = np.repeat(np.append(-1, owners), sizes)
         self.in_title = np.repeat([False] + [p.is_title for p in self.passages], sizes)
         self.bounds = group_bounds(self.document, len(documents))
+        self.is_bound = np.zeros(len(self), bool)
+        self.may_open = np.ones(len(self), bool)
+        bind_abbreviations(self)
+        bind_letters(self)
 
     @classmethod
     def from_phrases(cls, phrases: Sequence[str], language: str) -> "TokenBatch":

@@ -8,22 +8,25 @@ import numpy as np
 from indexer.arrays import Array, group_bounds, run_starts, spread
 from indexer.text.batch import TokenBatch
 from indexer.text.keys import KEY_BITS, finish_keys
+from indexer.text.names import LONGEST_NAME, find_names
 from indexer.text.tokens import Kind, Shape
 
 Admits = Callable[[Array, Array], Array]
-_LONGEST_ADMITTED = 8
+_LONGEST_ADMITTED = LONGEST_NAME
 
 
 class Candidates:
     """One row for each distinct term of each document, in order of document and key.
 
     Row r's occurrences are entries runs[r] to runs[r] + count[r] of first (a token) and size.
+    names has the first token and the size of each name, whatever words it holds.
     """
 
     def __init__(self, tokens: TokenBatch, also: Admits | None = None) -> None:
         """also admits further phrases, stop words or not, given their documents and keys."""
         self.tokens = tokens
-        first, size = _phrase_runs(tokens, also)
+        self.names = find_names(tokens)
+        first, size = _phrase_runs(tokens, self.names, also)
         identity = identities(tokens.document[first], tokens.keys_of(first, size))
         order = np.argsort(identity, kind="stable")
         self.first, self.size = first[order], size[order]
@@ -71,7 +74,9 @@ def documents_and_keys(identity: Array) -> tuple[Array, Array]:
     return identity >> KEY_BITS, identity & (2**KEY_BITS - 1)
 
 
-def _phrase_runs(tokens: TokenBatch, also: Admits | None) -> tuple[Array, Array]:
+def _phrase_runs(
+    tokens: TokenBatch, names: tuple[Array, Array], also: Admits | None
+) -> tuple[Array, Array]:
     kind, shape = tokens.kind, tokens.shape
     longest = tokens.language.longest_phrase
     is_number = kind == Kind.NUMBER
@@ -87,13 +92,17 @@ def _phrase_runs(tokens: TokenBatch, also: Admits | None) -> tuple[Array, Array]
         opens = kind >= Kind.WEAK
         closes = opens | (is_number & follows_name)
         continues = closes | (kind == Kind.CONNECTOR) | (kind == Kind.JOINT)
-    is_run = np.zeros((len(tokens), longest if also is None else _LONGEST_ADMITTED), bool)
-    is_run[:, 0] = kind == Kind.WORD
-    unbroken, has_word = opens, kind == Kind.WORD
+    opens = opens & tokens.may_open & ~tokens.is_bound
+    closes = closes & ~np.roll(tokens.is_bound, -1)
+    is_word = kind == Kind.WORD
+    is_run = np.zeros((len(tokens), _LONGEST_ADMITTED), bool)
+    is_run[:, 0] = is_word & opens & closes
+    unbroken, has_word = opens, is_word
     for step in range(1, longest):
         unbroken = unbroken & np.roll(continues, -step)
-        has_word = has_word | np.roll(is_run[:, 0], -step)
+        has_word = has_word | np.roll(is_word, -step)
         is_run[:, step] = unbroken & has_word & np.roll(closes, -step)
+    is_run[names[0], names[1] - 1] = True
     if also is not None:
         _admit(tokens, also, is_run)
     first, extra = np.nonzero(is_run)
@@ -102,11 +111,13 @@ def _phrase_runs(tokens: TokenBatch, also: Admits | None) -> tuple[Array, Array]
 
 def _admit(tokens: TokenBatch, admits: Admits, is_run: Array) -> None:
     """Mark the other runs within a clause that are asked for."""
-    first = np.flatnonzero((tokens.kind >= Kind.NUMBER) | (tokens.kind == Kind.STOP))
+    may_open = (tokens.kind >= Kind.NUMBER) | (tokens.kind == Kind.STOP)
+    first = np.flatnonzero(may_open & ~tokens.is_bound)
     hashes, has_word = tokens.records["head"][first], tokens.kind[first] == Kind.WORD
     for step in range(is_run.shape[1]):
         last = tokens.kind[first + step]
         may_close = (last >= Kind.NUMBER) | (tokens.is_segmented & (last == Kind.STOP))
+        may_close &= ~tokens.is_bound[first + step + 1]
         new = np.flatnonzero(has_word & may_close & ~is_run[first, step])
         is_wanted = admits(tokens.document[first[new]], finish_keys(hashes[new]))
         is_run[first[new[is_wanted]], step] = True

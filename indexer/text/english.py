@@ -42,3 +42,19 @@ PREFIXES = frozenset(
     "anti auto bi bio co cyber de e hyper inter macro meta micro multi nano neuro non off on post "
     "pre re semi socio sub super un".split()
 )
+ARTICLES = frozenset(("a", "an", "the"))
+# A capital letter after one of these names a kind of it.
+LETTERED_NOUNS = frozenset(
+    "annex apolipoprotein appendix avenue bisphenol block category class coenzyme complex cyclin "
+    "cyclosporine cytochrome exhibit factor grade group haemophilia hemophilia hepatitis "
+    "immunoglobulin influenza level model part phase photosystem plan protein schedule series "
+    "stage tier type vitamin vitamins war zone".split()
+)
+PLACE_ABBREVIATIONS = frozenset(("St", "Mt", "Ft"))
+# A name with one of these may hold "and" or a preposition: "Food and Drug Administration".
+INSTITUTION_NOUNS = frozenset(
+    "act administration agency agreement association authority board bureau center centers centre "
+    "college commission committee conference convention council court department federation "
+    "foundation fund institute institutes ministry office organisation organization panel school "
+    "service society treaty union".split()
+)

@@ -23,6 +23,7 @@ _SPELLING = re.compile(
 _PLURAL = re.compile(r"(?<=\w\w)ies$|(?:(?<=ss)|(?<=[cs]h)|(?<=x))es$|(?<=\w\w[^sui])s$")
 _NOT_PLURAL = frozenset("news aids series species bias lens windows economics physics".split())
 _SILENT = re.compile(r"(?<=\D)\.|'")
+_PART_BOUNDARY = re.compile(r"[-()\[\]*]|,(?!\d{3})|(?<=\d)\+")
 _LABEL_WORDS = re.compile(r"(?:^\.)?[^\W_]+[+#]*")
 _LONG_VOWEL = re.compile(r"(?<=[ァ-ー]{2}[ァ-ヺ])ー")
 
@@ -47,11 +48,11 @@ def finish_keys(hashes: Array) -> Array:
 
 
 def word_parts(word: str) -> list[str]:
-    """In lower case and split at hyphens, except after a prefix."""
+    """In lower case and split at hyphens and brackets, except after a prefix."""
     word = word.lower()
     if word.isalpha():
         return [word]
-    parts = [part for part in _SILENT.sub("", word).split("-") if part] or [word]
+    parts = [part for part in _PART_BOUNDARY.split(_SILENT.sub("", word)) if part] or [word]
     if len(parts) > 1 and parts[0] in english.PREFIXES:
         parts[:2] = [parts[0] + parts[1]]
     return parts

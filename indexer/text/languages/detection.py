@@ -25,6 +25,7 @@ _NOT_WORDS = regex.compile(r"(?:https?://|www\.)\S+|[\W\d_]+")
 _KANA = re.compile("[\u3041-\u30fa]")
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _HANGUL = re.compile("[가-힣]")
+_FOREIGN_LETTER = re.compile(r"[^\x00-\x7f\W]")
 _NOT_LATIN = regex.compile(r"[^\p{Latin} ]")
 _LATIN_WORD = regex.compile(r"\p{Latin}+")
 # Text in these scripts quotes many Latin words, so an eighth of its characters is enough.
@@ -35,7 +36,7 @@ _SHARED_WORDS = frozenset(
     "mr ms my no of on over per so to us via was we will".split()
 )
 _ENGLISH_MARKERS = english.STOP_WORDS - _SHARED_WORDS
-_ENGLISH_MARKER_SHARE = 0.12
+_ENGLISH_MARKER_SHARE = 0.1
 _KNOWN_SHARE, _KNOWN_SHARE_WITH_ACCENTS = 0.6, 0.7
 # Names and jargon look like any language, and English is the likeliest to be all ASCII.
 _LEAD_OVER_ENGLISH = 6.0
@@ -44,7 +45,7 @@ _LEAD_OVER_ENGLISH = 6.0
 def detect_language(document: Document) -> str:
     """The language of the opening of a document's main content."""
     sample = _sample(document)
-    if sample.isascii() and _has_english_markers(sample):
+    if _has_english_markers(sample):
         return "en"
     sample = _NOT_WORDS.sub(" ", sample).strip()
     least = _SCRIPT_SHARE * len(sample)
@@ -71,7 +72,10 @@ def _sample(document: Document) -> str:
 
 def _has_english_markers(sample: str) -> bool:
     words = sample.lower().split()
-    return sum(map(_ENGLISH_MARKERS.__contains__, words)) > _ENGLISH_MARKER_SHARE * len(words)
+    markers = sum(map(_ENGLISH_MARKERS.__contains__, words))
+    if not sample.isascii():
+        markers -= len(_FOREIGN_LETTER.findall(sample))
+    return markers > _ENGLISH_MARKER_SHARE * len(words)
 
 
 def _has_english_words(sample: str) -> bool:

@@ -1,0 +1,60 @@
+"""Keeps pieces of names, and phrases that begin with an article, out of a ranking."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from indexer.arrays import Array, best_first, find, spread
+from indexer.tagging.ranking import Ranking
+from indexer.text import english
+from indexer.text.candidates import Candidates, identities
+from indexer.text.english_vocabulary import are_common_words
+from indexer.text.names import is_one_of
+from indexer.text.tokens import Kind
+
+
+def whole_phrases(ranking: Ranking, candidates: Candidates, vocabulary: Array | None) -> Ranking:
+    """A name takes the place of its best piece. Phrases of people's vocabulary stay as they are."""
+    if not len(candidates):
+        return ranking
+    row = np.where(ranking.row < 0, ranking.row, _whole_rows(candidates)[ranking.row])
+    if vocabulary is not None:
+        row = np.where(find(vocabulary, ranking.key) >= 0, ranking.row, row)
+    is_moved = (row != ranking.row) & (row >= 0)
+    is_kept = row == ranking.row
+    for at in np.flatnonzero(ranking.row < 0).tolist():
+        absent = ranking.absent_labels[ranking.document.item(at), ranking.key.item(at)]
+        is_kept[at] = not absent.startswith("the ")
+    rivals = np.flatnonzero(np.isin(row, row[is_moved]))
+    is_kept[rivals] = False
+    is_kept[rivals[best_first(row[rivals], ranking.score[rivals], 1)]] = True
+    key = np.where(is_moved, candidates.key[row], ranking.key)
+    return replace(ranking, key=key, row=row).take(np.flatnonzero(is_kept))
+
+
+def _whole_rows(candidates: Candidates) -> Array:
+    """The row to show for each: its own, that of the one name it occurs in, or -1 for none."""
+    tokens, whole = candidates.tokens, np.arange(len(candidates))
+    if len(candidates.names[0]):
+        name = _enclosing_names(candidates)
+        is_piece = (candidates.total(name < 0) == 0)[candidates.row]
+        whole[candidates.row[is_piece]] = name[is_piece]
+    opening = candidates.first[candidates.runs]
+    is_article = is_one_of(tokens.records["word"], english.ARTICLES) & (tokens.kind == Kind.STOP)
+    whole[is_article[opening]] = -1
+    return whole
+
+
+def _enclosing_names(candidates: Candidates) -> Array:
+    """For each occurrence, the row of the name that it is a piece of, or -1."""
+    tokens, (first, size) = candidates.tokens, candidates.names
+    names = identities(tokens.document[first], tokens.keys_of(first, size))
+    is_name = np.isin(candidates.identity, names)[candidates.row]
+    first, size = candidates.first[is_name], candidates.size[is_name]
+    name_at = np.full(len(tokens), -1)
+    name_at[spread(first, size)] = np.repeat(candidates.row[is_name], size)
+    first, stop = candidates.first, candidates.first + candidates.size
+    # "New York" is a name of its own in "University of New York"; "Care Act" is not.
+    uncommon = np.append(0, np.cumsum(~are_common_words(tokens.records["word"])))
+    is_piece = (name_at[first] == name_at[stop - 1]) & (uncommon[first] == uncommon[stop])
+    return np.where(is_piece, name_at[first], -1)
