@@ -1,7 +1,8 @@
 """Keys that unify spellings.
 
-A term key is a number over a phrase's stems; statistics and scores use it. A label key is a
-stricter string that keeps "organ" and "organization" apart; labels, facets and curation use it.
+A term key is a number over a phrase's stems; statistics and scores use it. A concept key is
+a stricter string that keeps "organ" and "organization" apart; display forms, facets and curation
+use it.
 """
 
 import re
@@ -13,6 +14,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.text import english
 from indexer.text.languages import SEGMENTED, Language, get_language
+from indexer.text.plurals import is_plural_acronym, singular, without_number
 
 KEY_BITS = 48
 _BASE = 0x9E3779B97F4A7C15
@@ -20,11 +22,9 @@ _MASK = 2**64 - 1
 _SPELLING = re.compile(
     r"(?<=\w{3}[iy])s(?=(?:e[dsr]?|ers|ing|ations?)$)|(?<=\w{3}o)u(?=r(?:s|al|ed|ing|hoods?)?$)"
 )
-_PLURAL = re.compile(r"(?<=\w\w)ies$|(?:(?<=ss)|(?<=[cs]h)|(?<=x))es$|(?<=\w\w[^sui])s$")
-_NOT_PLURAL = frozenset("news aids series species bias lens windows economics physics".split())
 _SILENT = re.compile(r"(?<=\D)\.|'")
 _PART_BOUNDARY = re.compile(r"[-()\[\]*]|,(?!\d{3})|(?<=\d)\+")
-_LABEL_WORDS = re.compile(r"(?:^\.)?[^\W_]+[+#]*")
+_WORDS = re.compile(r"(?:^\.)?[^\W_]+[+#]*")
 _LONG_VOWEL = re.compile(r"(?<=[ァ-ー]{2}[ァ-ヺ])ー")
 
 
@@ -63,8 +63,7 @@ def word_stems(word: str, language: Language) -> tuple[str, str]:
 
     Further in it loses a final e, as it would in a compound: "data base" joins to "databas".
     """
-    is_plural_acronym = word[-1] == "s" and len(word) > 2 and word[:-1].isupper()
-    parts = word_parts(word[:-1] if is_plural_acronym else word)
+    parts = word_parts(word[:-1] if is_plural_acronym(word) else word)
     if language.stop_words is english.STOP_WORDS:
         parts = [_american(part) for part in parts]
     stems = [language.stem(part) for part in parts]
@@ -79,23 +78,21 @@ def drop_long_vowel(word: str) -> str:
 
 @lru_cache(200_000)
 def concept_key(text: str, code: str) -> str:
-    """The same for labels that differ in case, width, hyphens, spaces or number."""
+    """The same for spellings that differ in case, width, hyphens, spaces or number."""
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace("'s ", " ")
-    words = _LABEL_WORDS.findall(plain)
+    words = _WORDS.findall(plain)
     if code != "en" and code not in SEGMENTED:
         return code + ":" + "".join(get_language(code).stem(word.lower()) for word in words)
-    return _LONG_VOWEL.sub("", "".join(_american(_singular(word)) for word in words))
+    return _LONG_VOWEL.sub("", _english_key(words))
 
 
-def _singular(word: str) -> str:
-    if word[-1] != "s":
-        return word.lower()
-    if word[:-1].isupper() and len(word) > 2:
-        return word[:-1].lower()
-    word = word.lower()
-    if word in _NOT_PLURAL:
-        return word
-    return _PLURAL.sub(lambda ending: "y" if ending[0] == "ies" else "", word)
+def _english_key(words: list[str]) -> str:
+    """Only a phrase's head loses its ending, so that "cache line" still equals "cacheline"."""
+    are_heads = [following.lower() in english.STOP_WORDS for following in words[1:]] + [True]
+    return "".join(
+        _american(without_number(word) if is_head else singular(word))
+        for word, is_head in zip(words, are_heads, strict=False)
+    )
 
 
 def _american(word: str) -> str:
