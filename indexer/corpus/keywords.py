@@ -1,4 +1,4 @@
-"""Corpus keywords: sums of documents' scores, with one display form for all spellings of a phrase."""
+"""Corpus keywords: sums of documents' scores over all the spellings of a phrase."""
 
 import heapq
 from collections import Counter, defaultdict

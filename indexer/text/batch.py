@@ -1,19 +1,22 @@
 """The tokens of several documents in one language, as flat arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays import Array, group_bounds
+from indexer.arrays import Array, find, group_bounds
 from indexer.text.cleaning import BOUNDARY, CleanText
 from indexer.text.document import Document, Passage
+from indexer.text.grammar import get_grammar
 from indexer.text.keys import finish_keys
 from indexer.text.languages import SEGMENTED, get_language
+from indexer.text.mixing import drop_foreign_stop_words
 from indexer.text.names import bind_abbreviations, bind_letters
+from indexer.text.roles import Role
 from indexer.text.segmenters import get_tokenizer
-from indexer.text.tokens import TOKEN, Kind, pack_token
+from indexer.text.tokens import TOKEN, Kind, pack_token, word_hashes
 
 _SEPARATOR = pack_token(BOUNDARY, Kind.SENTENCE_END)
 
@@ -30,8 +33,7 @@ class Span(NamedTuple):
 class TokenBatch:
     """A separator token precedes the batch and follows each passage, so neighbours exist.
 
-    is_bound marks the tokens that no phrase may part from the one before, and may_open those that
-    grammar lets begin a phrase.
+    is_bound marks the tokens that no phrase may part from the one before.
     """
 
     def __init__(self, documents: Sequence[Document], language: str) -> None:
@@ -41,7 +43,7 @@ class TokenBatch:
         self.cleaned = [CleanText(passage.text) for passage in self.passages]
         texts = [clean.text for clean in self.cleaned]
         self.text = BOUNDARY.join(["", *texts, ""])
-        packed = _SEPARATOR.join([b"", *map(get_tokenizer(language).pack, texts), b""])
+        packed = _SEPARATOR.join([b"", *map(get_tokenizer(self.language.code).pack, texts), b""])
         records = np.frombuffer(packed, TOKEN)
         offsets = np.cumsum(records["width"]) - records["width"]
         kept = np.flatnonzero(records["kind"])
@@ -59,9 +61,17 @@ class TokenBatch:
         self.in_title = np.repeat([False] + [p.is_title for p in self.passages], sizes)
         self.bounds = group_bounds(self.document, len(documents))
         self.is_bound = np.zeros(len(self), bool)
-        self.may_open = np.ones(len(self), bool)
+        self.role = self.records["role"].copy()
+        self.grammar = get_grammar(self.language.code)
+        self._read_context()
+
+    def _read_context(self) -> None:
+        """Corrects kind and role; the records keep what each word is out of context."""
         bind_abbreviations(self)
         bind_letters(self)
+        drop_foreign_stop_words(self)
+        self.grammar.settle(self)
+        self.kind[self.role == Role.NONE] = Kind.STOP
 
     @classmethod
     def from_phrases(cls, phrases: Sequence[str], language: str) -> "TokenBatch":
@@ -88,8 +98,26 @@ class TokenBatch:
     def stem_key(self) -> Array:
         return finish_keys(self.records["head"])
 
+    def has(self, role: int) -> Array:
+        return np.asarray(self.role & role > 0)
+
+    def forbid(self, role: int, where: Array) -> None:
+        self.role[where] &= ~np.uint8(role)
+
+    def is_one_of(self, spellings: Iterable[str], at: Array | slice = slice(None)) -> Array:
+        """Whether each token, or each of those at some places, is one of some lower-case words."""
+        return np.isin(self.records["word"][at], word_hashes(frozenset(spellings)))
+
+    def anywhere_in_document(self, where: Array) -> Array:
+        """For each token: whether it holds for the same word somewhere in its document."""
+        word = self.document.astype(np.int64) << 32 | self.records["word"]
+        return np.asarray(find(np.sort(word[where]), word) >= 0)
+
     def words(self, first: int, stop: int) -> list[str]:
-        spans = zip(self.start[first:stop].tolist(), self.end[first:stop].tolist(), strict=True)
+        return self.words_at(slice(first, stop))
+
+    def words_at(self, at: Array | slice) -> list[str]:
+        spans = zip(self.start[at].tolist(), self.end[at].tolist(), strict=True)
         return [self.text[start:end] for start, end in spans]
 
     def keys_of(self, first: Array, size: Array) -> Array:

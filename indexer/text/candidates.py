@@ -9,6 +9,7 @@ from indexer.arrays import Array, group_bounds, run_starts, spread
 from indexer.text.batch import TokenBatch
 from indexer.text.keys import KEY_BITS, finish_keys
 from indexer.text.names import LONGEST_NAME, find_names
+from indexer.text.roles import Role
 from indexer.text.tokens import Kind, Shape
 
 Admits = Callable[[Array, Array], Array]
@@ -92,8 +93,9 @@ def _phrase_runs(
         opens = kind >= Kind.WEAK
         closes = opens | (is_number & follows_name)
         continues = closes | (kind == Kind.CONNECTOR) | (kind == Kind.JOINT)
-    opens = opens & tokens.may_open & ~tokens.is_bound
-    closes = closes & ~np.roll(tokens.is_bound, -1)
+    opens = opens & tokens.has(Role.OPENS) & ~tokens.is_bound
+    closes = closes & tokens.has(Role.CLOSES) & ~np.roll(tokens.is_bound, -1)
+    continues &= tokens.has(Role.FOLLOWS) & np.roll(tokens.has(Role.LEADS), 1)
     is_word = kind == Kind.WORD
     is_run = np.zeros((len(tokens), _LONGEST_ADMITTED), bool)
     is_run[:, 0] = is_word & opens & closes
@@ -110,18 +112,19 @@ def _phrase_runs(
 
 
 def _admit(tokens: TokenBatch, admits: Admits, is_run: Array) -> None:
-    """Mark the other runs within a clause that are asked for."""
-    may_open = (tokens.kind >= Kind.NUMBER) | (tokens.kind == Kind.STOP)
+    """Mark the other runs within a clause that are asked for, whatever grammar says of them."""
+    kind = np.maximum(tokens.kind, tokens.records["kind"])
+    may_open = (kind >= Kind.NUMBER) | (kind == Kind.STOP)
     first = np.flatnonzero(may_open & ~tokens.is_bound)
-    hashes, has_word = tokens.records["head"][first], tokens.kind[first] == Kind.WORD
+    hashes, has_word = tokens.records["head"][first], kind[first] == Kind.WORD
     for step in range(is_run.shape[1]):
-        last = tokens.kind[first + step]
+        last = kind[first + step]
         may_close = (last >= Kind.NUMBER) | (tokens.is_segmented & (last == Kind.STOP))
         may_close &= ~tokens.is_bound[first + step + 1]
         new = np.flatnonzero(has_word & may_close & ~is_run[first, step])
         is_wanted = admits(tokens.document[first[new]], finish_keys(hashes[new]))
         is_run[first[new[is_wanted]], step] = True
-        going = tokens.kind[first + step + 1] >= Kind.STOP
+        going = kind[first + step + 1] >= Kind.STOP
         first = first[going]
         following = tokens.records.take(first + step + 1)
         hashes = hashes[going] * following["tail_shift"] + following["tail"]

@@ -10,10 +10,13 @@ import unicodedata
 from functools import lru_cache
 
 import numpy as np
+import regex
 
 from indexer.arrays import Array
 from indexer.text import english
-from indexer.text.languages import SEGMENTED, Language, get_language
+from indexer.text.grammar import get_grammar
+from indexer.text.languages import SEGMENTED, Language
+from indexer.text.languages.codes import usual_code
 from indexer.text.plurals import is_plural_acronym, singular, without_number
 
 KEY_BITS = 48
@@ -23,8 +26,10 @@ _SPELLING = re.compile(
     r"(?<=\w{3}[iy])s(?=(?:e[dsr]?|ers|ing|ations?)$)|(?<=\w{3}o)u(?=r(?:s|al|ed|ing|hoods?)?$)"
 )
 _SILENT = re.compile(r"(?<=\D)\.|'")
-_PART_BOUNDARY = re.compile(r"[-()\[\]*]|,(?!\d{3})|(?<=\d)\+")
+_PART_BOUNDARY = re.compile(r"[-():\[\]*]|,(?!\d{3})|(?<=\d)\+")
 _WORDS = re.compile(r"(?:^\.)?[^\W_]+[+#]*")
+# Unlike re, regex counts vowel marks and the half-space as parts of a word.
+_WORDS_WITH_MARKS = regex.compile(_WORDS.pattern)
 _LONG_VOWEL = re.compile(r"(?<=[ァ-ー]{2}[ァ-ヺ])ー")
 
 
@@ -80,10 +85,11 @@ def drop_long_vowel(word: str) -> str:
 def concept_key(text: str, code: str) -> str:
     """The same for spellings that differ in case, width, hyphens, spaces or number."""
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace("'s ", " ")
-    words = _WORDS.findall(plain)
-    if code != "en" and code not in SEGMENTED:
-        return code + ":" + "".join(get_language(code).stem(word.lower()) for word in words)
-    return _LONG_VOWEL.sub("", _english_key(words))
+    if code == "en" or code in SEGMENTED:
+        return _LONG_VOWEL.sub("", _english_key(_WORDS.findall(plain)))
+    grammar = get_grammar(usual_code(code))
+    words = _WORDS_WITH_MARKS.findall(plain)
+    return f"{grammar.language.code}:{grammar.concept(words) if words else ''}"
 
 
 def _english_key(words: list[str]) -> str:

@@ -1,8 +1,6 @@
 """Names of several tokens: "E. coli", "vitamin A" and "Freedom of Information Act"."""
 
 import re
-import zlib
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +8,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.text import english
 from indexer.text.english_vocabulary import is_common_word
+from indexer.text.roles import Role
 from indexer.text.tokens import Kind, Shape
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def bind_letters(tokens: "TokenBatch") -> None:
             is_lettered |= noun.istitle() and tokens.kind[at + 1] <= Kind.PUNCTUATION
         if is_lettered and not tokens.is_bound[at + 1]:
             tokens.kind[at] = Kind.WEAK
-            tokens.may_open[at] = False
+            tokens.role[at] = Role.AFTER_NOUN
 
 
 def find_names(tokens: "TokenBatch") -> tuple[Array, Array]:
@@ -69,18 +68,17 @@ def find_names(tokens: "TokenBatch") -> tuple[Array, Array]:
     if tokens.language.code != "en":
         return np.zeros(0, int), np.zeros(0, int)
     first, size = _capitalised_names(tokens)
-    is_letter = (tokens.kind == Kind.WEAK) & ~tokens.may_open
+    is_letter = (tokens.kind == Kind.WEAK) & ~tokens.has(Role.OPENS)
     lettered = np.flatnonzero(is_letter[1:] & ~tokens.is_bound[:-1])
     return np.append(lettered, first), np.append(np.full(len(lettered), 2), size)
 
 
 def _capitalised_names(tokens: "TokenBatch") -> tuple[Array, Array]:
-    word = tokens.records["word"]
     letters = np.full(len(tokens), ord(" "), np.uint8)
     letters[(tokens.kind >= Kind.WEAK) & (tokens.shape != Shape.LOWER)] = ord("C")
     letters[tokens.is_bound & (tokens.kind == Kind.JOINT)] = ord(".")
     for letter, spellings in ("o", ["of"]), ("t", ["the"]), ("a", ["and", "&", "for", "on"]):
-        letters[is_one_of(word, spellings)] = ord(letter)
+        letters[tokens.is_one_of(spellings)] = ord(letter)
     letters[tokens.in_title] = ord(" ")
     outline = letters.tobytes()
     names = []
@@ -94,7 +92,7 @@ def _capitalised_names(tokens: "TokenBatch") -> tuple[Array, Array]:
     is_kept &= tokens.kind[stop - 1] >= Kind.WEAK
     # Other rows of capitals, such as "Senior Data Analyst", have parts that are good tags.
     links = np.append(0, np.cumsum(letters != ord("C")))
-    is_institution = is_one_of(word[stop - 1], english.INSTITUTION_NOUNS)
+    is_institution = tokens.is_one_of(english.INSTITUTION_NOUNS, stop - 1)
     is_kept &= (links[stop] > links[first]) | is_institution
     return first[is_kept], (stop - first)[is_kept]
 
@@ -109,8 +107,3 @@ def _is_one_name(tokens: "TokenBatch", first: int, stop: int) -> bool:
     capitalised = [word for word in name if word[0].isupper()]
     institutions = [word for word in capitalised if word.lower() in english.INSTITUTION_NOUNS]
     return len(institutions) == 1 and all(map(is_common_word, capitalised))
-
-
-def is_one_of(word: Array, spellings: Iterable[str]) -> Array:
-    """For the "word" column of token records."""
-    return np.isin(word, [zlib.crc32(spelling.encode()) for spelling in spellings])

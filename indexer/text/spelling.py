@@ -3,7 +3,9 @@
 import numpy as np
 
 from indexer.arrays import Array, best_first, find
+from indexer.text.batch import TokenBatch
 from indexer.text.candidates import Candidates, identities
+from indexer.text.keys import concept_key
 from indexer.text.tokens import Kind, Shape, WordClass
 from indexer.text.word_classes import WordClasses
 
@@ -29,20 +31,53 @@ class Speller:
         stop = first + candidates.size[occurrences]
         merit = 4 * self._is_noun[stop - 1] + 2 * (self._capitals[stop] == self._capitals[first])
         merit += ~tokens.may_be_capitalised[first]
-        best = best_first(np.repeat(np.arange(len(rows)), counts), merit, 1)
-        first, stop = first[best], stop[best]
-        text = tokens.text
+        owner = np.repeat(np.arange(len(rows)), counts)
+        merit += 8 * _is_main_concept(tokens, owner, stop - 1)
+        if not tokens.grammar.inflects:
+            best = best_first(owner, merit, 1)
+            return self._written(first[best], stop[best])
+        written = self._written(first, stop)
+        beside = tokens.words_at(first - 1), tokens.words_at(stop)
+        forms = list(map(tokens.grammar.dictionary_form, written, *beside))
+        # A form that the document itself has is safer than one that only grammar gives.
+        attested = set(zip(owner.tolist(), written, strict=True))
+        merit += 4 * np.array(
+            [pair in attested for pair in zip(owner.tolist(), forms, strict=True)], int
+        )
+        return [forms[at] for at in best_first(owner, merit, 1).tolist()]
+
+    def _written(self, first: Array, stop: Array) -> list[str]:
+        """Runs of tokens as the text has them, less their idle capitals."""
+        tokens = self._candidates.tokens
         spans = zip(tokens.start[first].tolist(), tokens.end[stop - 1].tolist(), strict=True)
-        labels = [text[start:end] for start, end in spans]
+        forms = [tokens.text[start:end] for start, end in spans]
         low, high = self._idle_before[first], self._idle_before[stop]
         for at in np.flatnonzero(high > low).tolist():
-            label, origin = labels[at], tokens.start.item(first[at])
+            form, origin = forms[at], tokens.start.item(first[at])
             for token in self._idle[low[at] : high[at]].tolist():
                 start, end = tokens.start.item(token) - origin, tokens.end.item(token) - origin
                 # A slice of the same length, since "İ" lower-cases to two characters.
-                label = label[:start] + label[start:end].lower()[: end - start] + label[end:]
-            labels[at] = label
-        return [" ".join(label.split()) if "  " in label else label for label in labels]
+                form = form[:start] + form[start:end].lower()[: end - start] + form[end:]
+            forms[at] = form
+        return [" ".join(form.split()) if "  " in form else form for form in forms]
+
+
+def _is_main_concept(tokens: TokenBatch, owner: Array, last: Array) -> Array:
+    """Whether an occurrence ends in its candidate's most frequent word, in whatever number.
+
+    "universe" and "university" are one candidate, since they have one stem.
+    """
+    word = tokens.records["word"][last]
+    differs = np.append(False, (word[1:] != word[:-1]) & (owner[1:] == owner[:-1]))
+    mixed = np.flatnonzero(np.isin(owner, owner[differs]))
+    _, sample, index = np.unique(word[mixed], return_index=True, return_inverse=True)
+    concepts = [concept_key(w, tokens.language.code) for w in tokens.words_at(last[mixed[sample]])]
+    pairs = identities(owner[mixed], np.unique(concepts, return_inverse=True)[1][index])
+    _, group, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+    votes, most = np.zeros(len(owner), int), np.zeros(len(owner), int)
+    votes[mixed] = counts[group]
+    np.maximum.at(most, owner, votes)
+    return np.asarray(votes == most[owner])
 
 
 def _idle_capitals(candidates: Candidates, classes: WordClasses) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 from indexer.arrays import Array, find
 from indexer.text.batch import TokenBatch
 from indexer.text.english_vocabulary import english_weights
+from indexer.text.roles import Role
 from indexer.text.tokens import Kind, Shape, WordClass
 
 WINDOW = 5
@@ -38,7 +39,7 @@ class WordClasses:
             as_nouns = np.where(tokens.kind >= Kind.PREFIX, WordClass.NOUN, WordClass.OTHER)
             known = as_nouns if plain else tokens.records["word_class"]
             self.probability = np.eye(len(WordClass), dtype=np.float32).take(known, axis=0)
-            self.is_common = np.zeros(len(tokens), bool)
+            self.is_common = tokens.has(Role.COMMON)
             return
         weights = english_weights()
         word, ending, shape = network_inputs(tokens, weights["words"])

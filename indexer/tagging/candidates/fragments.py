@@ -9,7 +9,6 @@ from indexer.tagging.ranking import Ranking
 from indexer.text import english
 from indexer.text.candidates import Candidates, identities
 from indexer.text.english_vocabulary import are_common_words
-from indexer.text.names import is_one_of
 from indexer.text.tokens import Kind
 
 
@@ -40,8 +39,8 @@ def _whole_rows(candidates: Candidates) -> Array:
         is_piece = (candidates.total(name < 0) == 0)[candidates.row]
         whole[candidates.row[is_piece]] = name[is_piece]
     opening = candidates.first[candidates.runs]
-    is_article = is_one_of(tokens.records["word"], english.ARTICLES) & (tokens.kind == Kind.STOP)
-    whole[is_article[opening]] = -1
+    is_article = tokens.is_one_of(english.ARTICLES, opening) & (tokens.kind[opening] == Kind.STOP)
+    whole[is_article] = -1
     return whole
 
 
