@@ -16,7 +16,7 @@ from indexer.text.mixing import drop_foreign_stop_words
 from indexer.text.names import bind_abbreviations, bind_letters
 from indexer.text.roles import Role
 from indexer.text.segmenters import get_tokenizer
-from indexer.text.tokens import TOKEN, Kind, pack_token, word_hashes
+from indexer.text.tokens import TOKEN, Kind, pack_token, word_set
 
 _SEPARATOR = pack_token(BOUNDARY, Kind.SENTENCE_END)
 
@@ -106,7 +106,7 @@ class TokenBatch:
 
     def is_one_of(self, spellings: Iterable[str], at: Array | slice = slice(None)) -> Array:
         """Whether each token, or each of those at some places, is one of some lower-case words."""
-        return np.isin(self.records["word"][at], word_hashes(frozenset(spellings)))
+        return word_set(frozenset(spellings)).holds(self.records["word"][at])
 
     def anywhere_in_document(self, where: Array) -> Array:
         """For each token: whether it holds for the same word somewhere in its document."""

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from indexer.arrays import Array
+from indexer.arrays import Array, find
 from indexer.text.keys import stem_hash
 from indexer.text.roles import Role
 
@@ -104,7 +104,19 @@ def pack_token(
     return _pack(head, tail, shift, word, width, length, ending, kind, shape, word_class, role)
 
 
-@cache
-def word_hashes(spellings: frozenset[str]) -> Array:
-    """The sorted values of the "word" column for spellings in lower case."""
-    return np.sort(np.array([zlib.crc32(spelling.encode()) for spelling in spellings], np.uint32))
+class WordSet:
+    """Spellings in lower case, for matching the "word" column of many records at once."""
+
+    def __init__(self, spellings: frozenset[str]) -> None:
+        self._words = np.unique(np.array([zlib.crc32(s.encode()) for s in spellings], np.uint32))
+        # Most words are ruled out by their lowest bits, which is far quicker than a search.
+        self._may_hold = np.zeros(2**16, bool)
+        self._may_hold[self._words.astype(np.uint16)] = True
+
+    def holds(self, words: Array) -> Array:
+        is_held = self._may_hold[words.astype(np.uint16)]
+        is_held[is_held] = find(self._words, words[is_held]) >= 0
+        return np.asarray(is_held)
+
+
+word_set = cache(WordSet)
