@@ -32,25 +32,23 @@ def drop_foreign_stop_words(tokens: "TokenBatch") -> None:
     is_marker = tokens.is_one_of(_ALL_MARKERS) & is_content & (tokens.shape == Shape.LOWER)
     if not is_marker.any():
         return
-    is_own = (tokens.kind == Kind.STOP) | (tokens.kind == Kind.CONNECTOR)
-    sentence = np.cumsum(tokens.kind == Kind.SENTENCE_END)
-
-    def in_sentence(where: Array) -> Array:
-        return np.bincount(sentence, where)[sentence]
-
     marked = np.flatnonzero(is_marker)
-    spellings = tokens.words_at(marked)
+    found = set(zip(tokens.document[marked].tolist(), tokens.words_at(marked), strict=True))
     for code, markers in _MARKERS.items():
-        found = zip(tokens.document[marked].tolist(), spellings, strict=True)
-        known = set(markers.split())
-        pairs = {(document, word) for document, word in found if word in known}
-        counts = np.bincount([document for document, _ in pairs], minlength=len(tokens.documents))
-        if counts.max() < _LEAST_MARKERS:
-            continue
-        is_stop = tokens.is_one_of(get_language(code).stop_words) & (tokens.shape != Shape.UPPER)
-        is_foreign = in_sentence(is_stop & is_content) > in_sentence(is_own & ~is_stop)
-        is_foreign &= (counts[tokens.document] >= _LEAST_MARKERS) & is_content & is_stop
-        # A capital in running text marks a name: "Los Angeles".
-        tokens.kind[is_foreign & ((tokens.shape == Shape.LOWER) | tokens.may_be_capitalised)] = (
-            Kind.STOP
-        )
+        documents = [document for document, word in found if word in markers.split()]
+        counts = np.bincount(np.array(documents, int), minlength=len(tokens.documents))
+        if counts.max() >= _LEAST_MARKERS:
+            is_mixed = counts[tokens.document] >= _LEAST_MARKERS
+            tokens.kind[is_mixed & _foreign_stop_words(tokens, code)] = Kind.STOP
+
+
+def _foreign_stop_words(tokens: "TokenBatch", code: str) -> Array:
+    """Those in sentences that have more of them than of the document's own."""
+    is_listed = tokens.is_one_of(get_language(code).stop_words) & (tokens.shape != Shape.UPPER)
+    is_foreign = is_listed & (tokens.kind >= Kind.WEAK)
+    is_own = ~is_listed & ((tokens.kind == Kind.STOP) | (tokens.kind == Kind.CONNECTOR))
+    sentence = np.cumsum(tokens.kind == Kind.SENTENCE_END)
+    prevails = np.bincount(sentence, is_foreign) > np.bincount(sentence, is_own)
+    # A capital in running text marks a name: "Los Angeles".
+    is_plain = (tokens.shape == Shape.LOWER) | tokens.may_be_capitalised
+    return np.asarray(is_foreign & prevails[sentence] & is_plain)

@@ -34,7 +34,8 @@ _IRREGULAR = dict(
     quizzes:quiz radii:radius schemata:schema simplices:simplex spectra:spectrum
     stimuli:stimulus stomata:stoma strata:stratum syllabi:syllabus symposia:symposium
     taxa:taxon termini:terminus tetrahedra:tetrahedron thesauri:thesaurus ties:tie tvs:tv
-    ups:up vertices:vertex vms:vm vortices:vortex""".split()
+    ups:up vertices:vertex vms:vm vortices:vortex
+    peoples:person""".split()
 )
 # These also end compounds: "firemen", "bookshelves".
 _IRREGULAR_ENDINGS = dict(
@@ -54,7 +55,7 @@ _IN_DOUBT = [
     for pattern, ending in [
         (r"(?<=\w\w)ie$", "y"),
         (r"(?:(?<=ch)|(?<=\w\wo)|(?<=\w\wus)|(?<=\w\wss)|(?<=\w\wa)|(?<=[tz]z))e$", ""),
-        (r"(?<=\w\w\w)u$|(?<=eau)x$(?#bureaux)", "us"),
+        (r"(?<=\w\w\w)u$|(?<=ea)ux$", "us"),
         (r"(?<=\w\ws)is$", "e"),
         (r"(?<=\w\wi)s$", ""),
     ]
@@ -69,7 +70,7 @@ def singular(word: str) -> str:
         return _IRREGULAR[lower]
     if (ending := _IRREGULAR_ENDING.search(lower)) and not _NOT_IRREGULAR.search(lower):
         return lower[: ending.start()] + _IRREGULAR_ENDINGS[ending[0]]
-    if lower[-1] != "s" or lower in _ACRONYMS_IN_S:
+    if lower[-1] != "s" or lower.endswith("js") or lower in _ACRONYMS_IN_S:
         return lower
     if lower[:-1] in _COUNTED_ACRONYMS or is_plural_acronym(word):
         return lower[:-1]
@@ -97,6 +98,7 @@ def is_plural_acronym(word: str) -> bool:
 
 def _is_acronym(word: str) -> bool:
     """As against an ordinary word in capitals."""
-    if word[-1] != "S" or len(word) > _LONGEST_ACRONYM:
+    if word[-1] != "S":
         return False
-    return not word.isupper() or not _BEGINS_LIKE_A_WORD(word.lower())
+    is_initials = len(word) <= _LONGEST_ACRONYM and not _BEGINS_LIKE_A_WORD(word.lower())
+    return is_initials or not word.isupper()

@@ -44,7 +44,8 @@ class German(Grammar):
 
     stop_words = frozenset(
         "beide beiden viele vielen mehrere mehreren weiteren wenige million millionen milliarde "
-        "milliarden prozent angesichts aufgrund außer laut neben seit statt trotz wegen zwischen".split()
+        "milliarden prozent angesichts aufgrund außer laut neben seit statt trotz wegen "
+        "zwischen".split()
     )
     weak_words = frozenset("jahr jahre jahren jahres uhr mal".split())
     inflects = True

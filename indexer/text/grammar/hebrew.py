@@ -20,6 +20,7 @@ _LONGEST_PREFIX = 4
 _SHORTEST_WORD = 3
 _ADJECTIVE = re.compile(r"\w\w(?:ית|יים|י)$")
 _PLURAL = re.compile(r"(?<=\w\w)(?:ים|ות)$")
+_IS_DERIVED_VERB = re.compile(r"ה[^ת]\wי[^הת]|הת\w\w[^הת]").fullmatch
 _MEDIAL = str.maketrans("ךםןףץ", "כמנפצ", "".join(map(chr, range(0x5B0, 0x5C8))))
 
 
@@ -80,7 +81,9 @@ class Hebrew(Grammar):
         if self.lemmas.get(stem + "ים") == lemma or self.lemmas.get(stem + "ות") == lemma:
             return word in (stem + "ו", "ל" + lemma)
         first_persons = stem + "תי", stem[:-2] + stem[-1] + "תי"
-        is_verb = any(self.lemmas.get(form) == lemma for form in first_persons)
+        is_verb = bool(_IS_DERIVED_VERB(lemma)) or any(
+            self.lemmas.get(form) == lemma for form in first_persons
+        )
         # "התפלת מים": a noun before its complement may be spelt like a verb.
         return is_verb and not (word[-1] == "ת" and word[:-1] + "ה" in self.lemmas)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from indexer.text.languages import Language
@@ -10,7 +11,8 @@ from indexer.text.segmenters.spaced import SpacedTokenizer
 from indexer.text.tokens import Kind, WordClass, pack_token
 
 _HANGUL_RUN = re.compile("[가-힣]+")
-_SENTENCES = re.compile(r".{1,1000}(?:\s|$)|.{1,1000}", re.DOTALL)
+_REMEMBERED_PIECES = 1024
+_PIECE = re.compile(r".{1,1000}(?:\s|$)|.{1,1000}", re.DOTALL)
 _NOUNS = ("NNG", "NNP")
 _AFFIXES = ("XPN", "XSN")
 _VERB_MAKERS = ("XSV", "XSA")
@@ -34,9 +36,11 @@ class KoreanTokenizer:
         self._kiwi = Kiwi(num_workers=1, load_multi_dict=False, load_typo_dict=False)
         self._spaced = SpacedTokenizer(language)
         self._stop_words = language.stop_words
+        # Kiwi is slow, and a document is read again when it is ranked.
+        self._pack_piece = lru_cache(_REMEMBERED_PIECES)(lambda text: b"".join(self._parts(text)))
 
     def pack(self, text: str) -> bytes:
-        return b"".join(part for piece in _SENTENCES.findall(text) for part in self._parts(piece))
+        return b"".join(map(self._pack_piece, _PIECE.findall(text)))
 
     def _parts(self, text: str) -> Iterator[bytes]:
         found = self._kiwi.tokenize(text) if _HANGUL_RUN.search(text) else []
