@@ -46,7 +46,7 @@ _IRREGULAR_ENDINGS = dict(
     wharves:wharf""".split()
 )
 _IRREGULAR_ENDING = re.compile(f"(?:{'|'.join(_IRREGULAR_ENDINGS)})$")
-_NOT_IRREGULAR = re.compile("(?:[aeiou]|^[ar]|car|hy)men$|pumice")
+_NOT_IRREGULAR = re.compile("(?:^[ao]|^ra|^[sy]e|[iu]|do|sta|car|hy)men$|pumice")
 _PLURAL = re.compile(r"(?<=\w\w)ies$|(?:(?<=ss)|(?<=[cs]h)|(?<=x)|(?<=[tz]z))es$|(?<=\w\w[^sui])s$")
 # What a plural leaves in doubt: "movies" and "cities", "caches" and "batches", "houses" and
 # "viruses", "shoes" and "heroes", "menus" and "virus", "analyses" and "phases".

@@ -103,6 +103,9 @@ class Arabic(Grammar):
         is_head &= ~tokens.has(_MAY_BE_ADJECTIVE)
         # After a definite noun come only its adjectives, which are definite too.
         tokens.forbid(Role.FOLLOWS, is_word & after_definite & (is_head | ~is_definite))
+        # A chain of nouns runs on to its definite end: ارتفاع درجات الحرارة.
+        is_link = after_word & ~is_definite & ~tokens.has(_MAY_BE_ADJECTIVE)
+        tokens.forbid(Role.CLOSES, is_link & np.roll(is_definite & after_word, -1))
         is_adjective = after_word & (after_definite == is_definite) & ~is_head
         tokens.forbid(Role.OPENS, is_adjective & (is_definite | tokens.has(_MAY_BE_ADJECTIVE)))
 

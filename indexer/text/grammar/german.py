@@ -155,9 +155,14 @@ class German(Grammar):
         if adjective.endswith("e"):
             if before in _NEUTER_DETERMINERS:
                 return "es"
-            return "er" if before in ("der", "dieser", "jeder") else "e"
-        if adjective.endswith("es"):
-            return "es"
+            if before in ("der", "dieser", "jeder"):
+                return "er"
+            may_be_plural = noun != lemma or noun.endswith(("er", "el", "en"))
+            is_feminine = before in ("die", "eine") or not self._has_genitive_in_s(lemma)
+            return "e" if may_be_plural or is_feminine else self._by_noun(noun)
+        is_unknown = self._head(noun) not in self.lemmas
+        if adjective.endswith("es") or (adjective.endswith("er") and is_unknown):
+            return adjective[-2:]
         if before == "einen":
             return "er"
         is_singular = before in _SINGULAR_DETERMINERS or adjective.endswith("em")

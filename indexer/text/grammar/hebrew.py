@@ -66,8 +66,12 @@ class Hebrew(Grammar):
     def _is_construct(self, word: str) -> bool:
         """The form that a noun has only before its complement: בתי, מדינת."""
         lemma = self.lemmas.get(word, word)
+        feminine = word[:-1] + "ה"
         is_plural = word[-1] == "י" and lemma[-1] != "י"
-        return is_plural or (word[-1] == "ת" and lemma == word[:-1] + "ה")
+        return is_plural or (
+            word[-1] == "ת"
+            and self.lemmas.get(word, feminine) == feminine == self.lemmas.get(feminine)
+        )
 
     def _is_adjective(self, word: str) -> bool:
         lemma = self.lemmas.get(word, "י")
@@ -77,6 +81,8 @@ class Hebrew(Grammar):
         """A verb's lemma is its past tense, which has a first person and no plural."""
         if not (lemma := self.lemmas.get(word)):
             return False
+        if word[0] in "ילמ" and word[0] != lemma[0] and self._is_word_apart(word):
+            return True  # the prefix of a tense or of the infinitive
         stem = lemma.translate(_MEDIAL)
         if self.lemmas.get(stem + "ים") == lemma or self.lemmas.get(stem + "ות") == lemma:
             return word in (stem + "ו", "ל" + lemma)

@@ -72,8 +72,15 @@ class Romance(Grammar):
         return any(stem + ending in self.lemmas for ending in ("ando", "endo", "iendo", "indo"))
 
     def settle(self, tokens: "TokenBatch") -> None:
+        is_name = (tokens.shape != Shape.LOWER) & ~tokens.may_be_capitalised
+        is_name &= (tokens.kind >= Kind.STOP) & (tokens.kind != Kind.NUMBER)
+        # São Paulo, El Salvador
+        opens_name = is_name & (tokens.shape == Shape.CAPITALISED) & (tokens.kind == Kind.STOP)
+        opens_name &= np.roll(is_name & (tokens.kind == Kind.WORD), -1)
+        opens_name &= tokens.end < np.roll(tokens.start, -1)
+        tokens.kind[opens_name] = Kind.WEAK
         is_word = tokens.kind >= Kind.WEAK
-        is_name = is_word & (tokens.shape != Shape.LOWER) & ~tokens.may_be_capitalised
+        is_name &= is_word
         is_infinitive = tokens.role & _INFINITIVE == _INFINITIVE
         is_noun = tokens.anywhere_in_document(
             is_word & (is_name | self._is_introduced(tokens, is_infinitive))
@@ -84,14 +91,17 @@ class Romance(Grammar):
         takes_object = np.roll(tokens.is_one_of(self.before_objects), -1)
         is_verb &= ~(is_infinitive & after_noun & ~takes_object)
         may_be_verb = tokens.has(_IS_LIKELY_VERB | _MAY_BE_VERB)
-        is_verb |= after_noun & may_be_verb & takes_object & ~is_name
+        after_adjective = np.roll(after_noun & tokens.has(_MAY_BE_ADJECTIVE), 1)
+        ends_subject = takes_object | (after_adjective & tokens.has(_MAY_BE_VERB))
+        is_verb |= after_noun & may_be_verb & ends_subject & ~is_name
         tokens.role[is_verb] = Role.NONE
 
         after_noun &= ~np.roll(is_verb, 1)
         is_predicate = np.roll(tokens.is_one_of(self.before_adjectives), 1)
         is_adjective = tokens.has(_MAY_BE_ADJECTIVE)
         is_adjective |= (after_noun | is_predicate) & tokens.has(Role.COMMON)
-        ends_name = tokens.has(_MAY_BE_ADJECTIVE) & is_name & np.roll(is_name, 1)  # Estados Unidos
+        ends_name = is_name & np.roll(is_name, 1)
+        ends_name &= tokens.has(Role.COMMON | _MAY_BE_ADJECTIVE) | np.roll(opens_name, 1)
         tokens.forbid(Role.OPENS, (is_adjective & ~is_noun) | ends_name)
         # An article is inside a phrase only after a preposition: "droit de la mer".
         is_article = tokens.is_one_of(("la", "l'")) & ~np.roll(tokens.kind == Kind.CONNECTOR, 1)

@@ -2,10 +2,16 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from indexer.text.grammar.base import Grammar, Reading
 from indexer.text.roles import Role
+from indexer.text.tokens import Kind, Shape
+
+if TYPE_CHECKING:
+    from indexer.text.batch import TokenBatch
 
 _SUFFIXES = re.compile(
     r"""(?P<plural>l[ae]r)?
@@ -19,17 +25,18 @@ _VERB_ENDING = re.compile(
     r"|[dt][ıiuü]ğ[ıiuü]\w*|[ıiuü]ld[ıiuü])$"
 )
 _INFINITIVE = re.compile(r"\w\wm[ae]k$")
-_ADJECTIVE = re.compile(r"\w{3}(?:s[ae]l|l[ıiuü]|s[ıiuü]z)$")
+_ADJECTIVE = re.compile(r"\w{3}(?:s[ae]l|yal|onel|l[ıiuü]|s[ıiuü]z)$")
 _PLAIN_ADJECTIVES = frozenset(
     "yeni eski büyük küçük iyi kötü yüksek düşük uzun kısa genç yapay doğal ekonomik yerel ilk son "
     "özel genel temel açık geniş derin güzel yenilenebilir sürdürülebilir".split()
 )
+_LONGEST_PLACE_NAME = 7
 _HARDENED = str.maketrans("ğbdcg", "kptçk")
 _VOWELS = "aeıioöuü"
 
 
 class Noun(NamedTuple):
-    """A noun's root, and how much of the word is left without its possessive, and its case."""
+    """A word's root, and the word without its case: plain has no possessive either."""
 
     root: str
     plain: str
@@ -58,15 +65,29 @@ class Turkish(Grammar):
 
     def read(self, word: str) -> Reading:
         lower = _lower(word)
-        if lower in _PLAIN_ADJECTIVES:
-            return Reading(Role.BEFORE_NOUN | Role.COMMON, lower)
+        if self._is_adjective(word):
+            return Reading(Role.OPENS | Role.LEADS | Role.COMMON, lower)
         if not (noun := self._noun(lower)):
             is_verb = lower in self.lemmas or _VERB_ENDING.search(lower)
             return Reading(Role.NONE if is_verb and word.islower() else Role.NOUN, lower)
-        if noun.root == lower and word.islower() and _ADJECTIVE.search(lower):
-            return Reading(Role.BEFORE_NOUN | Role.COMMON, lower)
-        # Only a bare noun, or one that closes an inner compound, may have another after it.
+        if self.is_stop_word(noun.root):
+            return Reading(Role.NONE)
+        # Only a bare noun may have another after it.
         return Reading(Role.NOUN if noun.root == lower else Role.LAST_NOUN, noun.root)
+
+    def _is_adjective(self, word: str) -> bool:
+        lower = _lower(word)
+        is_name = word.istitle() and len(word) <= _LONGEST_PLACE_NAME  # Denizli
+        if not _ADJECTIVE.search(lower) or is_name:
+            return lower in _PLAIN_ADJECTIVES
+        noun = self._noun(lower)
+        return noun.root == lower if noun else lower[:-2] in self.lemmas
+
+    def settle(self, tokens: "TokenBatch") -> None:
+        """The suffixed end of a name, as in "Merkez Bankası", is no phrase alone."""
+        is_name = (tokens.shape == Shape.CAPITALISED) & ~tokens.in_title
+        is_suffixed = (tokens.kind == Kind.WORD) & ~tokens.has(Role.LEADS)
+        tokens.forbid(Role.OPENS, is_name & is_suffixed & np.roll(is_name, 1))
 
     @lru_cache(200_000)  # noqa: B019  (there is one grammar for each language)
     def _noun(self, word: str) -> Noun | None:

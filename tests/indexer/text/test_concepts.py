@@ -135,10 +135,10 @@ def test_the_demos_keywords():
 
 
 def test_the_commoner_of_two_words_with_one_stem_is_shown():
-    text = (
-        "He studies the universe at a University. Our University is old. That University is rich."
-    )
-    assert "universe" not in Tagger(method="fast").tag(text).keyphrases
+    text = "He drew an animal for the animation. Animation is slow, and so are animations."
+    tags = Tagger(method="tfidf").tag(text).keyphrases
+    assert "animation" in tags
+    assert "animal" not in tags
 
 
 def test_a_rule_matches_other_numbers_and_cases():
