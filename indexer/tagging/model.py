@@ -21,6 +21,7 @@ from indexer.tagging.model_format import (
 )
 from indexer.tagging.scoring.lexicon import Lexicon
 from indexer.tagging.scoring.mlp import Mlp
+from indexer.text.languages.codes import usual_code
 
 if TYPE_CHECKING:
     from indexer.neural.networks import Networks
@@ -151,4 +152,5 @@ def shipped_models() -> dict[str, Model]:
 
 def choose_models(folders: Iterable[str | Path] = ()) -> dict[str, Model]:
     """A model for each language: the user's where given, else ours."""
-    return shipped_models() | {model.language: model for model in map(Model, map(Path, folders))}
+    own = [Model(Path(folder)) for folder in folders]
+    return shipped_models() | {usual_code(model.language): model for model in own}

@@ -11,6 +11,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.corpus.analysis import Analysis
 from indexer.corpus.vectors import STORED_TERMS, term_vectors
+from indexer.tagging.candidates.fragments import whole_phrases
 from indexer.tagging.candidates.shortlist import SHORTLIST
 from indexer.tagging.model import NEUTRAL, Model
 from indexer.tagging.neighbours.nearest import Corpus
@@ -91,10 +92,11 @@ class Pipeline:
             tokens = TokenBatch([documents[row] for row in rows], language)
             own = [analyses[row] for row in rows]
             model = self.model_for(language)
-            stages = Stages(tokens, own, corpus, model, self.options, wanted.vocabulary(language))
+            vocabulary = wanted.vocabulary(language)
+            stages = Stages(tokens, own, corpus, model, self.options, vocabulary)
             if not len(stages.candidates):
                 continue
-            ranking = self._ranking(stages, wanted.depth)
+            ranking = self._ranking(stages, wanted.depth, vocabulary)
             for at, phrase in _keyphrases(stages, ranking, wanted):
                 results[rows[at]].details.append(phrase)
             if wanted.acronyms:
@@ -102,12 +104,11 @@ class Pipeline:
                     results[row].acronyms = defined_acronyms(tokens.text[slice(*tokens.extent(at))])
         return results
 
-    def _ranking(self, stages: Stages, depth: int) -> Ranking:
+    def _ranking(self, stages: Stages, depth: int, vocabulary: Array | None) -> Ranking:
+        ranking = stages.method.rank(stages, max(depth, SHORTLIST))
+        ranking = whole_phrases(ranking, stages.candidates, vocabulary)
         if stages.propagates_labels:
-            ranking = stages.method.rank(stages, max(depth, SHORTLIST))
             ranking = self._blended_with_labels(stages, ranking)
-        else:
-            ranking = stages.method.rank(stages, depth)
         has_candidates = np.diff(stages.candidates.bounds)[ranking.document] > 0
         may_be_absent = has_candidates & (not self.options.present_only)
         return ranking.take(np.flatnonzero(~ranking.is_absent | may_be_absent)).best(depth)

@@ -132,7 +132,7 @@ class Stages:
 
     def spellings(self, ranking: Ranking) -> list[str]:
         """Each phrase's most natural spelling in its document, or its known one if absent."""
-        present = iter(self._speller.labels(ranking.row[~ranking.is_absent]))
+        present = iter(self._speller.spellings(ranking.row[~ranking.is_absent]))
         phrases = zip(ranking.identity.tolist(), ranking.is_absent.tolist(), strict=True)
         return [
             ranking.absent_spellings[identity] if is_absent else next(present)

@@ -43,7 +43,7 @@ class TokenBatch:
         self.cleaned = [CleanText(passage.text) for passage in self.passages]
         texts = [clean.text for clean in self.cleaned]
         self.text = BOUNDARY.join(["", *texts, ""])
-        packed = _SEPARATOR.join([b"", *map(get_tokenizer(self.language.code).pack, texts), b""])
+        packed = _SEPARATOR.join([b"", *map(get_tokenizer(language).pack, texts), b""])
         records = np.frombuffer(packed, TOKEN)
         offsets = np.cumsum(records["width"]) - records["width"]
         kept = np.flatnonzero(records["kind"])
@@ -62,7 +62,7 @@ class TokenBatch:
         self.bounds = group_bounds(self.document, len(documents))
         self.is_bound = np.zeros(len(self), bool)
         self.role = self.records["role"].copy()
-        self.grammar = get_grammar(self.language.code)
+        self.grammar = get_grammar(language)
         self._read_context()
 
     def _read_context(self) -> None:

@@ -16,7 +16,6 @@ from indexer.arrays import Array
 from indexer.text import english
 from indexer.text.grammar import get_grammar
 from indexer.text.languages import SEGMENTED, Language
-from indexer.text.languages.codes import usual_code
 from indexer.text.plurals import is_plural_acronym, singular, without_number
 
 KEY_BITS = 48
@@ -87,9 +86,8 @@ def concept_key(text: str, code: str) -> str:
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace("'s ", " ")
     if code == "en" or code in SEGMENTED:
         return _LONG_VOWEL.sub("", _english_key(_WORDS.findall(plain)))
-    grammar = get_grammar(usual_code(code))
     words = _WORDS_WITH_MARKS.findall(plain)
-    return f"{grammar.language.code}:{grammar.concept(words) if words else ''}"
+    return f"{code}:{get_grammar(code).concept(words) if words else ''}"
 
 
 def _english_key(words: list[str]) -> str:

@@ -24,7 +24,7 @@ class Speller:
         self._capitals = np.append(0, np.cumsum(tokens.shape == Shape.CAPITALISED))
         self._is_noun = classes.probability[:, WordClass.NOUN :].sum(1) > 0.5
 
-    def labels(self, rows: Array) -> list[str]:
+    def spellings(self, rows: Array) -> list[str]:
         candidates, tokens = self._candidates, self._candidates.tokens
         occurrences, counts = candidates.occurrences(rows, _OCCURRENCES_COMPARED)
         first = candidates.first[occurrences]

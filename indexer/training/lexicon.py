@@ -30,7 +30,7 @@ class Spellings:
         for key, label in zip(gold.key.tolist(), gold.text, strict=True):
             self._as_label[key][label.strip(" .,;")] += 1
         keys = gold.key[rows >= 0].tolist()
-        for key, spelling in zip(keys, speller.labels(rows[rows >= 0]), strict=True):
+        for key, spelling in zip(keys, speller.spellings(rows[rows >= 0]), strict=True):
             self._in_text[key][spelling] += 1
 
     def best(self) -> dict[int, str]:

@@ -14,16 +14,13 @@ from indexer.text.tokens import Kind
 
 def whole_phrases(ranking: Ranking, candidates: Candidates, vocabulary: Array | None) -> Ranking:
     """A name takes the place of its best piece. Phrases of people's vocabulary stay as they are."""
-    if not len(candidates):
-        return ranking
-    row = np.where(ranking.row < 0, ranking.row, _whole_rows(candidates)[ranking.row])
+    row = np.where(ranking.is_absent, ranking.row, _whole_rows(candidates)[ranking.row])
     if vocabulary is not None:
         row = np.where(find(vocabulary, ranking.key) >= 0, ranking.row, row)
     is_moved = (row != ranking.row) & (row >= 0)
     is_kept = row == ranking.row
-    for at in np.flatnonzero(ranking.row < 0).tolist():
-        absent = ranking.absent_labels[ranking.document.item(at), ranking.key.item(at)]
-        is_kept[at] = not absent.startswith("the ")
+    absent = [ranking.absent_spellings[at] for at in ranking.identity[ranking.is_absent].tolist()]
+    is_kept[ranking.is_absent] = [not spelling.startswith("the ") for spelling in absent]
     rivals = np.flatnonzero(np.isin(row, row[is_moved]))
     is_kept[rivals] = False
     is_kept[rivals[best_first(row[rivals], ranking.score[rivals], 1)]] = True

@@ -7,7 +7,6 @@ from functools import cache
 import Stemmer
 
 from indexer.text import english
-from indexer.text.languages.codes import usual_code
 
 SEGMENTED = ("ja", "zh")
 STEMMED = frozenset(
@@ -38,8 +37,6 @@ class Language:
 
 @cache
 def get_language(code: str) -> Language:
-    if code != usual_code(code):
-        return get_language(usual_code(code))
     # Latin-script words inside Japanese and Chinese are nearly always English.
     words_code = "en" if code in SEGMENTED else code
     connectors = frozenset(_CONNECTORS.get(words_code, "").split())

@@ -44,7 +44,6 @@ def test_detection(text, language):
 def test_codes():
     given = "he iw pt_BR zh-Hant jw ceb AUTO".split()
     assert list(map(check_language, given)) == "he he pt zh jv ceb auto".split()
-    assert get_language("iw") is get_language("he")
     assert "של" in get_language("he").stop_words
     with pytest.raises(InputError, match="unknown language"):
         check_language("english")
