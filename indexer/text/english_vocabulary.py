@@ -36,5 +36,5 @@ def are_common_words(words: Array) -> Array:
 
 @cache
 def _is_common() -> dict[int, bool]:
-    weights = english_weights()
+    weights = english_weights()  # is_common has one more row, for unknown words
     return dict(zip(weights["words"].tolist(), weights["is_common"].tolist(), strict=False))

@@ -1,6 +1,7 @@
 """English singulars and plurals, in any letter case. Stored concept keys depend on these rules."""
 
 import re
+from functools import lru_cache
 
 _NOT_PLURAL = frozenset("news aids series species windows economics physics".split())
 # Their plurals add -es.
@@ -63,6 +64,7 @@ _IN_DOUBT = [
 _BEYOND_DOUBT = frozenset("basis ellipsis julie marie".split())
 
 
+@lru_cache(100_000)
 def singular(word: str) -> str:
     """In lower case. Where the plural leaves a doubt, as "movies" does, it may be no word."""
     lower = word.lower()
@@ -81,6 +83,7 @@ def singular(word: str) -> str:
     return _PLURAL.sub(lambda ending: "y" if ending[0] == "ies" else "", lower)
 
 
+@lru_cache(100_000)
 def without_number(word: str) -> str:
     """The same for a noun's singular and its plural, though often no word."""
     form = singular(word)

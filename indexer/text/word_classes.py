@@ -1,7 +1,7 @@
 """Nouns, names and adjectives, for the notion of a whole noun phrase.
 
 English has a small window network (recipes/word_classes.py); Japanese has MeCab's tags; in other
-languages every content word counts as a noun.
+languages every word that may stand in a noun phrase counts as a noun.
 """
 
 import numpy as np

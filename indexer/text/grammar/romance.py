@@ -110,8 +110,7 @@ class Romance(Grammar):
     def _is_introduced(self, tokens: "TokenBatch", is_infinitive: Array) -> Array:
         """Whether each token stands where only a noun can."""
         introduces = tokens.is_one_of(self.determiners | self.prepositions | self.before_nouns)
-        introduces |= tokens.in_title & (tokens.kind <= Kind.PUNCTUATION)
-        opens_title = tokens.in_title & (tokens.position == 0)
+        opens_title = tokens.in_title & np.roll(tokens.kind <= Kind.PUNCTUATION, 1)
         after_determiner = np.roll(tokens.is_one_of(self.determiners - self.before_infinitives), 1)
         return np.where(is_infinitive, after_determiner, np.roll(introduces, 1) | opens_title)
 
@@ -191,7 +190,7 @@ class Spanish(Romance):
     )
     prepositions = _words("de en con por sin sobre entre para")
     before_infinitives = _words("al")
-    before_adjectives = _words("es son era eran ser sido está están muy más menos tan lo")
+    before_adjectives = _words("es son era eran ser sido está están muy tan lo")
     infinitive = re.compile(r"[aeií]r$")
     participle = re.compile(r"(?:[aií]d|iert|uest|uelt|crit)[oa]s?$")
     adjective = re.compile(r"\w{3}(?:ic[oa]s?|al(?:es)?|iv[oa]s?|os[oa]s?|[ai]bles?|[ai]d[oa]s?)$")
@@ -223,7 +222,7 @@ class Portuguese(Romance):
     )
     prepositions = _words("de em com por sem sobre entre para")
     before_infinitives = _words("a ao o os as nos")
-    before_adjectives = _words("é são era eram ser sido foi foram está estão muito mais menos tão")
+    before_adjectives = _words("é são era eram ser sido foi foram está estão tão")
     infinitive = re.compile(r"[aeioô]r$")
     participle = re.compile(r"(?:[aií]d|ert|ost|crit|eit)[oa]s?$")
     adjective = re.compile(r"\w{3}(?:ic[oa]s?|al|ais|iv[oa]s?|os[oa]s?|ve(?:l|is)|[ai]d[oa]s?)$")
