@@ -86,8 +86,10 @@ def concept_key(text: str, code: str) -> str:
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace("'s ", " ")
     if code == "en" or code in SEGMENTED:
         return _LONG_VOWEL.sub("", _english_key(_WORDS.findall(plain)))
-    words = _WORDS_WITH_MARKS.findall(plain)
-    return f"{code}:{get_grammar(code).concept(words) if words else ''}"
+    grammar, words = get_grammar(code), _WORDS_WITH_MARKS.findall(plain)
+    if grammar.language.has_english_words:
+        words = [without_number(word) if word.isascii() else word for word in words]
+    return f"{code}:{grammar.concept(words) if words else ''}"
 
 
 def _english_key(words: list[str]) -> str:

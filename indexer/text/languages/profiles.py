@@ -13,6 +13,7 @@ STEMMED = frozenset(
     "ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr st sv "
     "ta tr yi".split()
 )
+_NOT_IN_LATIN_SCRIPT = frozenset("ar bg el fa he hi ja ko ru th uk zh".split())
 _CONNECTORS = {
     "en": "of",
     "fr": "de d' du des la l' à",
@@ -33,6 +34,11 @@ class Language:
     stop_words: frozenset[str]
     connectors: frozenset[str]
     longest_phrase: int
+
+    @property
+    def has_english_words(self) -> bool:
+        """Whether the words in Latin script in its texts are nearly always English."""
+        return self.code == "en" or self.code in _NOT_IN_LATIN_SCRIPT
 
 
 @cache

@@ -42,7 +42,6 @@ _WORD = r"""
       )?
     | (?P<mark>.)\2*+"""
 _ELIDING = ("fr", "it", "ca")
-_NOT_IN_LATIN_SCRIPT = frozenset("ar bg el fa he hi ko ru th uk".split())
 _CONTRACTIONS = ("n't", "'re", "'ve", "'ll", "'d", "'m")
 _SPACE = pack_token("", Kind.BLANK, gap=1)
 _NO_SPACE = pack_token("", Kind.BLANK, gap=-1)
@@ -54,7 +53,9 @@ class SpacedTokenizer:
     def __init__(self, language: Language) -> None:
         self._language, self._grammar = language, get_grammar(language.code)
         self._is_english = language.stop_words is english.STOP_WORDS
-        self._quotes_english = self._is_english or language.code in _NOT_IN_LATIN_SCRIPT
+        self._stop_words = language.stop_words | self._grammar.stop_words
+        if language.has_english_words:
+            self._stop_words |= english.STOP_WORDS
         elision = r"\p{L}{1,6}'(?=\p{L}) |" if language.code in _ELIDING else ""
         self._pattern = regex.compile(_WORD.replace("ELISION", elision), regex.X | regex.S)
         self._chunks = RecordCache(self._pack_chunk)
@@ -108,13 +109,10 @@ class SpacedTokenizer:
             return Kind.CONNECTOR
         if lower in self._grammar.weak_words:
             return Kind.WEAK
-        is_english_stop_word = self._quotes_english and lower in english.STOP_WORDS
-        if (
-            self._grammar.is_stop_word(lower)
-            or is_english_stop_word
-            or lower.endswith((*_CONTRACTIONS, "'"))
-        ):
-            is_acronym = self._quotes_english and word in english.ACRONYMS_LIKE_STOP_WORDS
+        if lower in self._stop_words or lower.endswith((*_CONTRACTIONS, "'")):
+            is_acronym = (
+                self._language.has_english_words and word in english.ACRONYMS_LIKE_STOP_WORDS
+            )
             return Kind.WORD if is_acronym else Kind.STOP
         if not word.isalpha() and not any(map(str.isalpha, word)):
             return Kind.NUMBER

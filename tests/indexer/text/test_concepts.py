@@ -44,6 +44,7 @@ def test_numbers_share_a_key_in_any_case(forms, pattern):
         ("pt", "painel solar/painéis solares"),
         ("pt", "eleição/eleições"),
         ("ru", "рынок труда/Рынки труда/рынком труда"),
+        ("ko", "Design Pattern/design patterns"),
         ("tr", "kitap/Kitaplar/kitabı"),
         ("ar", "طاقة شمسية/الطاقة الشمسية"),
         ("fa", "کتاب/کتاب‌ها/کتابها"),
