@@ -57,13 +57,27 @@ class Candidates:
             (kind[self.first - 1] < Kind.PREFIX) & (kind[self.first + self.size] < Kind.PREFIX)
         )
 
+    @cached_property
+    def is_noun_phrase(self) -> Array:
+        """For each occurrence: grammar lets it begin and end where it does."""
+        last = self.first + self.size - 1
+        return np.asarray(
+            self.tokens.has(Role.OPENS)[self.first] & self.tokens.has(Role.CLOSES)[last]
+        )
+
     def total(self, per_occurrence: Array) -> Array:
         return np.bincount(self.row, per_occurrence, len(self))
 
     def occurrences(self, rows: Array, limit: int) -> tuple[Array, Array]:
-        """The first occurrences of each row, joined, and how many each has among them."""
-        counts = np.minimum(self.count[rows], limit)
-        return spread(self.runs[rows], counts), counts
+        """The first occurrences of each row, joined, and how many each has among them.
+
+        Those that are no noun phrase are left out, unless the row has no other.
+        """
+        is_kept = self.is_noun_phrase | (self.total(self.is_noun_phrase) == 0)[self.row]
+        kept = np.flatnonzero(is_kept)
+        bounds = group_bounds(self.row[kept], len(self))
+        counts = np.minimum(np.diff(bounds)[rows], limit)
+        return kept[spread(bounds[rows], counts)], counts
 
 
 def identities(document: Array, key: Array) -> Array:
@@ -98,7 +112,9 @@ def _phrase_runs(
     continues &= tokens.has(Role.FOLLOWS) & np.roll(tokens.has(Role.LEADS), 1)
     is_word = kind == Kind.WORD
     is_run = np.zeros((len(tokens), _LONGEST_ADMITTED), bool)
-    is_run[:, 0] = is_word & opens & closes
+    # A lone adjective or verb is no tag, but its counts are evidence for the phrases it is in.
+    is_run[:, 0] = (tokens.records["kind"] == Kind.WORD) & (is_word | (tokens.role == Role.NONE))
+    is_run[:, 0] &= ~tokens.is_bound & ~np.roll(tokens.is_bound, -1)
     unbroken, has_word = opens, is_word
     for step in range(1, longest):
         unbroken = unbroken & np.roll(continues, -step)

@@ -1,4 +1,4 @@
-"""Keeps pieces of names, and phrases that begin with an article, out of a ranking."""
+"""Keeps out of a ranking the pieces of names, and what is no bare noun phrase."""
 
 from dataclasses import replace
 
@@ -37,7 +37,7 @@ def _whole_rows(candidates: Candidates) -> Array:
         whole[candidates.row[is_piece]] = name[is_piece]
     opening = candidates.first[candidates.runs]
     is_article = tokens.is_one_of(english.ARTICLES, opening) & (tokens.kind[opening] == Kind.STOP)
-    whole[is_article] = -1
+    whole[is_article | (candidates.total(candidates.is_noun_phrase) == 0)] = -1
     return whole
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # The dictionary has one lemma for each spelling and no word classes, so the context must decide.
 _IS_LIKELY_VERB, _MAY_BE_ADJECTIVE = Role.FIRST_FACT, Role.SECOND_FACT
 _MAY_BE_VERB = Role.THIRD_FACT
+_IS_NOUN = _IS_LIKELY_VERB | _MAY_BE_VERB  # by its suffix; no verb has both bits
 _INFINITIVE = _IS_LIKELY_VERB | _MAY_BE_ADJECTIVE
 
 
@@ -40,7 +41,7 @@ class Romance(Grammar):
     participle: re.Pattern[str]
     rare_verb_form: re.Pattern[str]  # far more often a noun, whatever the dictionary says
     adjective: re.Pattern[str]
-    adverb: re.Pattern[str]
+    noun: re.Pattern[str]
     with_pronoun: re.Pattern[str]
 
     def read(self, word: str) -> Reading:
@@ -50,19 +51,25 @@ class Romance(Grammar):
         lemma = self.lemmas.get(lower)
         is_name = self.lemmas.get(word.capitalize(), "a")[0].isupper()
         role = Role.NOUN | (Role.COMMON if lemma and not is_name else 0)
-        if lemma and self._is_verb(lemma):
+        has_plural = self.lemmas.get(lower + "s") == lower  # le pouvoir, le traitement
+        if lemma and not has_plural and self._is_verb(lemma):
             if lower == lemma:
                 return Reading(role | _INFINITIVE)
             if self.participle.search(lower) or lower == lemma + "es":
                 return Reading(role | _MAY_BE_ADJECTIVE)
             if not self.rare_verb_form.search(lower):
                 return Reading(role | _IS_LIKELY_VERB)
-        if self.adverb.search(lower):
+        if not has_plural and self._is_adverb(lower):
             return Reading(role | _IS_LIKELY_VERB)
+        if self.noun.search(lower):
+            return Reading(role | _IS_NOUN)
         if self.adjective.search(lower):
             return Reading(role | _MAY_BE_ADJECTIVE)
         is_also_verb = lower + "r" in self.lemmas and self._is_verb(lower + "r")
         return Reading(role | (_MAY_BE_VERB if is_also_verb else 0))
+
+    def _is_adverb(self, word: str) -> bool:
+        return word.endswith("mente")
 
     def _is_verb(self, lemma: str) -> bool:
         return bool(self.infinitive.search(lemma)) and self._is_conjugated(lemma)
@@ -82,8 +89,10 @@ class Romance(Grammar):
         is_word = tokens.kind >= Kind.WEAK
         is_name &= is_word
         is_infinitive = tokens.role & _INFINITIVE == _INFINITIVE
+        has_noun_suffix = tokens.role & _IS_NOUN == _IS_NOUN
+        tokens.forbid(_IS_NOUN, has_noun_suffix)
         is_noun = tokens.anywhere_in_document(
-            is_word & (is_name | self._is_introduced(tokens, is_infinitive))
+            is_word & (is_name | has_noun_suffix | self._is_introduced(tokens, is_infinitive))
         )
         is_verb = tokens.has(_IS_LIKELY_VERB) & ~is_noun
         after_noun = np.roll(is_word & ~is_verb & ~tokens.is_one_of(self.before_nouns), 1)
@@ -154,11 +163,14 @@ class French(Romance):
     adjective = re.compile(
         r"\w{3}(?:iques?|ales?|aux|el(?:le)?s?|ifs?|ives?|euses?|[ai]bles?|ée?s?)$"
     )
-    adverb = re.compile(r"\w{3}ment$")
+    noun = re.compile(r"(?:ion|té|ment|isme|ie|age|[ae]nce|ure|ude)s?$")
     with_pronoun = re.compile(r"-(?:t-)?(?:ils?|elles?|on|nous|vous|je|tu|ce|moi|en|y|ci|là)$")
     _INVARIABLE = _words("cours fonds temps pois poids mois fois sens pays bois")
     _PLURAL = re.compile(r"(?<=\w\w)[sx]$")
     _IN_AL = re.compile(r"(?<=\w\w)al$|(?:(?<=trav)|(?<=vitr)|(?<=cor)|(?<=ém))ail$")
+
+    def _is_adverb(self, word: str) -> bool:
+        return word.endswith("mment") or (word.endswith("ment") and word[:-4] in self.lemmas)
 
     def _is_conjugated(self, infinitive: str) -> bool:
         stem = infinitive[:-2]
@@ -194,7 +206,7 @@ class Spanish(Romance):
     infinitive = re.compile(r"[aeií]r$")
     participle = re.compile(r"(?:[aií]d|iert|uest|uelt|crit)[oa]s?$")
     adjective = re.compile(r"\w{3}(?:ic[oa]s?|al(?:es)?|iv[oa]s?|os[oa]s?|[ai]bles?|[ai]d[oa]s?)$")
-    adverb = re.compile(r"\w{3}mente$")
+    noun = re.compile(r"(?:ión|iones|dad(?:es)?|(?:miento|ismo|ncia|ura|gía)s?)$")
     with_pronoun = re.compile(r"\w(?:[aeiáéí]r|[áé]ndo)(?:se|me|te|nos|l[oae]s?){1,2}$")
     _PLURAL = re.compile(r"(?<=\w{3})[es]+$")
 
@@ -226,7 +238,7 @@ class Portuguese(Romance):
     infinitive = re.compile(r"[aeioô]r$")
     participle = re.compile(r"(?:[aií]d|ert|ost|crit|eit)[oa]s?$")
     adjective = re.compile(r"\w{3}(?:ic[oa]s?|al|ais|iv[oa]s?|os[oa]s?|ve(?:l|is)|[ai]d[oa]s?)$")
-    adverb = re.compile(r"\w{3}mente$")
+    noun = re.compile(r"(?:[çs]ão|[çs]ões|agem|agens|(?:dade|mento|ismo|ncia|ura|gia)s?)$")
     with_pronoun = re.compile(r"-(?:se|me|te|nos|lhes?|[ln]?[oa]s?)$")
     _PLURALS = (
         (re.compile(r"(?:o\u0303e|a\u0303e)s$"), "a\u0303o"),
