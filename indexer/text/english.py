@@ -50,6 +50,7 @@ LETTERED_NOUNS = frozenset(
     "immunoglobulin influenza level model part phase photosystem plan protein schedule series "
     "stage tier type vitamin vitamins war zone".split()
 )
+LATIN_PHRASES = {"a": "fortiori posteriori priori", "in": "silico situ utero vitro vivo"}
 PLACE_ABBREVIATIONS = frozenset(("St", "Mt", "Ft"))
 # A name with one of these may hold "and" or a preposition: "Food and Drug Administration".
 INSTITUTION_NOUNS = frozenset(

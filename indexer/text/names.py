@@ -63,6 +63,15 @@ def bind_letters(tokens: "TokenBatch") -> None:
             tokens.role[at] = Role.AFTER_NOUN
 
 
+def bind_latin(tokens: "TokenBatch") -> None:
+    """The first word of "a priori" or "in vitro" is no English stop word."""
+    for first, seconds in english.LATIN_PHRASES.items():
+        at = np.flatnonzero(tokens.is_one_of(seconds.split()))
+        at = at[tokens.is_one_of([first], at - 1)]
+        tokens.kind[at - 1] = Kind.WEAK
+        tokens.is_bound[at] = True
+
+
 def find_names(tokens: "TokenBatch") -> tuple[Array, Array]:
     """The first token and the size of each English name whose pieces mean little alone."""
     if tokens.language.code != "en":

@@ -20,7 +20,9 @@ def whole_phrases(ranking: Ranking, candidates: Candidates, vocabulary: Array | 
     is_moved = (row != ranking.row) & (row >= 0)
     is_kept = row == ranking.row
     absent = [ranking.absent_spellings[at] for at in ranking.identity[ranking.is_absent].tolist()]
-    is_kept[ranking.is_absent] = [not spelling.startswith("the ") for spelling in absent]
+    is_kept[ranking.is_absent] = [
+        spelling.partition(" ")[0] not in english.ARTICLES for spelling in absent
+    ]
     rivals = np.flatnonzero(np.isin(row, row[is_moved]))
     is_kept[rivals] = False
     is_kept[rivals[best_first(row[rivals], ranking.score[rivals], 1)]] = True

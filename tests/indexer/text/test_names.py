@@ -16,6 +16,7 @@ NAMES = [
     ("We match your 401(k). The 401(k) vests at once.", "401(k)", []),
     ("She sued under the Equality of Opportunity Act. Courts read the Equality of Opportunity Act widely.", "Equality of Opportunity Act", ["Opportunity Act", "Equality", "Act"]),
     ("Ask the Health and Safety Authority first. Only the Health and Safety Authority may inspect.", "Health and Safety Authority", ["Safety Authority"]),
+    ("Clinics offer in vitro fertilisation. Few can pay for in vitro fertilisation.", "in vitro fertilisation", ["vitro", "vitro fertilisation"]),
     ("Barges leave St. Louis daily. Grain reaches St. Louis by rail.", "St. Louis", ["Louis", "St"]),
 ]  # fmt: skip
 
