@@ -16,7 +16,7 @@ from indexer.arrays import Array
 from indexer.text import english
 from indexer.text.grammar import get_grammar
 from indexer.text.languages import SEGMENTED, Language
-from indexer.text.plurals import is_plural_acronym, singular, without_number
+from indexer.text.plurals import is_plural_acronym, is_plural_after, singular, without_number
 
 KEY_BITS = 48
 _BASE = 0x9E3779B97F4A7C15
@@ -94,6 +94,8 @@ def concept_key(text: str, code: str) -> str:
 
 def _english_key(words: list[str]) -> str:
     """Only a phrase's head loses its ending, so that "cache line" still equals "cacheline"."""
+    if len(words) > 1 and is_plural_after(words[-2], words[-1]):
+        words = [*words[:-1], words[-1][:-1]]
     are_heads = [following.lower() in english.STOP_WORDS for following in words[1:]] + [True]
     return "".join(
         _american(without_number(word) if is_head else singular(word))

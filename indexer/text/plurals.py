@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 _NOT_PLURAL = frozenset("news aids series species windows economics physics".split())
+_BEFORE_NAMES = frozenset("microsoft ms hiv for on of with and".split())
 # Their plurals add -es.
 _SINGULARS_IN_S = frozenset("alias atlas bias canvas gas iris lens pancreas pelvis".split())
 # Whether a final S is an acronym's last initial or its plural cannot be told from its letters.
@@ -93,6 +94,11 @@ def without_number(word: str) -> str:
         if found := pattern.search(form):
             return form[: found.start()] + ending
     return form
+
+
+def is_plural_after(modifier: str, word: str) -> bool:
+    """Windows and AIDS are no plurals, but "time windows" and "hearing aids" are."""
+    return word.lower() in ("aids", "windows") and modifier.lower() not in _BEFORE_NAMES
 
 
 def is_plural_acronym(word: str) -> bool:

@@ -68,8 +68,8 @@ def _is_main_concept(tokens: TokenBatch, owner: Array, last: Array) -> Array:
     "universe" and "university" are one candidate, since they have one stem.
     """
     word = tokens.records["word"][last]
-    differs = np.append(False, (word[1:] != word[:-1]) & (owner[1:] == owner[:-1]))
-    mixed = np.flatnonzero(np.isin(owner, owner[differs]))
+    differs = (word[1:] != word[:-1]) & (owner[1:] == owner[:-1])
+    mixed = np.flatnonzero(np.isin(owner, owner[1:][differs]))
     _, sample, index = np.unique(word[mixed], return_index=True, return_inverse=True)
     concepts = [concept_key(w, tokens.language.code) for w in tokens.words_at(last[mixed[sample]])]
     pairs = identities(owner[mixed], np.unique(concepts, return_inverse=True)[1][index])

@@ -107,7 +107,7 @@ class German(Grammar):
 
     @lru_cache(100_000)  # noqa: B019  (there is one grammar for each language)
     def dictionary_form(self, phrase: str, before: str, after: str) -> str:
-        words, before = phrase.split(" "), before.lower()
+        words = phrase.split(" ")
         head = next((at for at, word in enumerate(words[:-1]) if not self._modifies(word)), -1)
         adjectives, noun, rest = words[:head], words[head], words[head:][1:]
         lemma = self._lemma(noun)
@@ -115,12 +115,12 @@ class German(Grammar):
             noun = lemma
         elif not rest and self._is_dative_plural(noun):
             noun = noun[:-1]
-        elif len(rest) == 1 and noun.endswith("er") and before in _GENITIVE_DETERMINERS:
+        elif len(rest) == 1 and noun.endswith("er") and before.lower() in _GENITIVE_DETERMINERS:
             rest = [self._lemma(rest[0])]  # des Berliner Senats
         if noun.islower() and not rest and noun not in self.lemmas and self._is_noun(noun):
             noun = noun.capitalize()
         if adjectives:
-            ending = self._ending(adjectives[-1], noun, lemma, before)
+            ending = self._ending(adjectives[-1], noun, lemma, before.lower())
             adjectives = [_ENDING.sub(ending, adjective) for adjective in adjectives]
         return " ".join([*adjectives, noun, *rest])
 
@@ -132,10 +132,16 @@ class German(Grammar):
         lemma = self._lemma(noun)
         if not noun.endswith("s") or noun == lemma:
             return False
-        if before in _GENITIVE_DETERMINERS or (noun == words[-1] == lemma + "es"):
+        if before.lower() in _GENITIVE_DETERMINERS or (noun == words[-1] == lemma + "es"):
             return True
         is_possessor = after.isalpha() and after[0].isupper()  # Österreichs Banken
+        is_possessor |= self._has_plural(before)  # die Banken Österreichs
         return (len(words) == 1 and is_possessor) or self._modifies(before)
+
+    def _has_plural(self, noun: str) -> bool:
+        lemma = self.lemmas.get(noun)
+        plurals = (self.lemmas.get(f"{lemma}{ending}") for ending in ("n", "en"))
+        return lemma is not None and lemma[0].isupper() and lemma in plurals
 
     def _is_dative_plural(self, noun: str) -> bool:
         if not noun.endswith("n") or _PLURAL_IN_EN.search(noun.lower()):

@@ -35,6 +35,7 @@ def test_numbers_share_a_key_in_any_case(forms, pattern):
         ("en", "cache line/cacheline/cache-lines"),
         ("en", "Vue.js/VueJS/vuejs"),
         ("en", "https/HTTPS"),
+        ("en", "time window/Time Windows"),
         ("de", "Oberstes Gericht/Obersten Gerichts/oberste gerichte"),
         ("de", "Stadtwald/Stadtwälder/Stadt-Wäldern"),
         ("fr", "journal local/Journaux locaux"),

@@ -20,6 +20,7 @@ CASES = [
     ("de", "Gestern half die Chefin des Roten Kreuzes den Kindern.", "Rotes Kreuz/Kinder/Chefin", "Gestern half Kreuzes Kindern"),
     ("de", "Sie sprach mit dem Obersten Gerichtshof über künstliche Intelligenz.", "Oberster Gerichtshof/künstliche Intelligenz", "sprach Obersten"),
     ("de", "In den Vereinigten Staaten wird mit einem neuronalen Netz gerechnet.", "Vereinigte Staaten/neuronales Netz", "gerechnet"),
+    ("de", "Die Regierung Polens berät.", "Polen", "berät"),
     ("de", "mein drucker druckt nicht", "Drucker", "druckt"),
     ("fr", "La ville a installé rapidement des panneaux solaires qui réduisent la facture.", "panneaux solaires/facture", "réduisent rapidement"),
     ("es", "La empresa ayuda a las familias de Estados Unidos y vende energía solar.", "energía solar/Estados Unidos/empresa", "ayuda vende"),
@@ -91,3 +92,8 @@ def test_a_missing_extra_is_named_once(monkeypatch, caplog):
     get_tokenizer.cache_clear()
     (message,) = caplog.messages
     assert "keyphrase-indexer[korean]" in message
+
+
+@pytest.mark.parametrize("method", ["tfidf", "fast"])
+def test_a_text_of_verbs_has_no_tags(method):
+    assert Tagger(method=method, language="de").tag("laufen und springen").keyphrases == []
