@@ -13,7 +13,7 @@ from indexer.text.grammar import get_grammar
 from indexer.text.keys import finish_keys
 from indexer.text.languages import SEGMENTED, get_language
 from indexer.text.mixing import drop_foreign_stop_words
-from indexer.text.names import bind_abbreviations, bind_latin, bind_letters
+from indexer.text.names import bind_abbreviations, bind_letters, with_latin_opening
 from indexer.text.roles import Role
 from indexer.text.segmenters import get_tokenizer
 from indexer.text.tokens import TOKEN, Kind, pack_token, word_set
@@ -69,7 +69,6 @@ class TokenBatch:
         """Corrects kind and role; the records keep what each word is out of context."""
         bind_abbreviations(self)
         bind_letters(self)
-        bind_latin(self)
         drop_foreign_stop_words(self)
         self.grammar.settle(self)
         self.kind[self.role == Role.NONE] = Kind.STOP
@@ -140,7 +139,8 @@ class TokenBatch:
         return (self.start.item(first), self.start.item(stop - 1)) if stop > first else (0, 0)
 
     def spans(self, first: Array, size: Array) -> list[Span]:
-        return self.character_spans(self.start[first], self.end[first + size - 1])
+        starts = self.start[with_latin_opening(self, first)]
+        return self.character_spans(starts, self.end[first + size - 1])
 
     def character_spans(self, starts: Array, ends: Array) -> list[Span]:
         passage = np.searchsorted(self.passage_starts, starts, "right") - 1

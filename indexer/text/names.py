@@ -63,13 +63,15 @@ def bind_letters(tokens: "TokenBatch") -> None:
             tokens.role[at] = Role.AFTER_NOUN
 
 
-def bind_latin(tokens: "TokenBatch") -> None:
-    """The first word of "a priori" or "in vitro" is no English stop word."""
-    for first, seconds in english.LATIN_PHRASES.items():
-        at = np.flatnonzero(tokens.is_one_of(seconds.split()))
-        at = at[tokens.is_one_of([first], at - 1)]
-        tokens.kind[at - 1] = Kind.WEAK
-        tokens.is_bound[at] = True
+def with_latin_opening(tokens: "TokenBatch", first: Array) -> Array:
+    """Where phrases begin once "vitro" has its "in" back, and "priori" its "a".
+
+    As candidates they begin after the stop word, which is how the models know them.
+    """
+    for opening, seconds in english.LATIN_PHRASES.items():
+        is_cut = tokens.is_one_of(seconds.split(), first) & tokens.is_one_of([opening], first - 1)
+        first = first - is_cut
+    return first
 
 
 def find_names(tokens: "TokenBatch") -> tuple[Array, Array]:

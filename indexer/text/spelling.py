@@ -6,6 +6,7 @@ from indexer.arrays import Array, best_first, find
 from indexer.text.batch import TokenBatch
 from indexer.text.candidates import Candidates, identities
 from indexer.text.keys import concept_key
+from indexer.text.names import with_latin_opening
 from indexer.text.tokens import Kind, Shape, WordClass
 from indexer.text.word_classes import WordClasses
 
@@ -28,7 +29,7 @@ class Speller:
         candidates, tokens = self._candidates, self._candidates.tokens
         occurrences, counts = candidates.occurrences(rows, _OCCURRENCES_COMPARED)
         first = candidates.first[occurrences]
-        stop = first + candidates.size[occurrences]
+        first, stop = with_latin_opening(tokens, first), first + candidates.size[occurrences]
         merit = 4 * self._is_noun[stop - 1] + 2 * (self._capitals[stop] == self._capitals[first])
         merit += ~tokens.may_be_capitalised[first]
         owner = np.repeat(np.arange(len(rows)), counts)
