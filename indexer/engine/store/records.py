@@ -34,7 +34,6 @@ class Record:
     seq_no: int | None = None
     fingerprint: str = ""
     scope: str = ""
-    boilerplate: str = ""  # a digest of what the analysis left out of the text, if anything
     analysis: Analysis | None = None
     ranked: TaggedDocument | None = None
     ranked_with: int = UNRANKED  # the generation of the statistics behind ranked
@@ -42,6 +41,7 @@ class Record:
     gave_up: bool = False  # it crashed or stalled a healthy worker, at this seq_no
     written: tuple[str, ...] = ()  # digests of the last values that we wrote, latest first
     edits: dict[str, Any] = field(default_factory=dict)  # people's own values, by field
+    boilerplate: str = ""  # a digest of what the analysis left out of the text, if anything
     version: Json | None = None  # for a conditional write; None if it is not stored yet
 
     @property

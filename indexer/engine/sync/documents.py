@@ -123,9 +123,9 @@ def _record_for(current: Current) -> Record:
         current.seq_no,
         current.fingerprint,
         current.document.scope,
-        boilerplate,
         written=old.written,
         edits=old.edits,
+        boilerplate=boilerplate,
         version=old.version,
     )
 
