@@ -38,6 +38,8 @@ _WRITES_A_SECOND = 20
 
 
 class Bench:
+    """Private servers, a watcher and workers, and the measurements that are made on them."""
+
     def __init__(self, stack: ExitStack) -> None:
         engine, broker = (
             stack.enter_context(private_engine("2g")),

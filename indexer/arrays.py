@@ -69,7 +69,7 @@ def sigmoid(logits: Array) -> Array:
 
 
 class KeyIndex:
-    """find() for many look-ups among evenly spread keys: one jump, then a short walk."""
+    """An index for many look-ups among evenly spread keys. Each is a jump and a short walk."""
 
     def __init__(self, sorted_keys: Array) -> None:
         self._keys = np.append(sorted_keys.astype(np.int64), np.iinfo(np.int64).max)

@@ -14,6 +14,8 @@ __all__ = ["Keyword", "Tally", "choose_display_forms", "ranked_keywords"]
 
 @dataclass(frozen=True, slots=True)
 class Keyword:
+    """A corpus keyword, with the sum of its scores and the documents that have it as a tag."""
+
     keyword: str
     score: float
     documents: int

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from indexer.files.notices import counted, listed, notify
-from indexer.tagging.output.curation import LONGEST_PHRASE, Vocabulary, base_language, is_phrase
+from indexer.tagging.output.curation import LONGEST_PHRASE, Vocabulary, is_phrase
+from indexer.text.languages.codes import usual_code
 
 _USUAL_LANGUAGE = "en"
 
@@ -29,14 +30,14 @@ def as_vocabulary(path: str, concepts: Iterable[Concept], shown: str | None) -> 
 
     def order(term: Term) -> tuple[bool, bool, bool]:
         language = term.language.lower()
-        return language != first, base_language(language) != base_language(first), bool(language)
+        return language != first, usual_code(language) != usual_code(first), bool(language)
 
     vocabulary, unusable = Vocabulary(translates_labels=shown is None), []
     for concept in concepts:
         terms = []
         for term in sorted(concept.preferred, key=order) + concept.alternatives:
             if is_phrase(text := " ".join(term.text.split())):
-                terms.append(Term(text, base_language(term.language)))
+                terms.append(Term(text, usual_code(term.language)))
             elif text:
                 unusable.append(text)
         if distinct := list(dict.fromkeys(terms)):

@@ -52,7 +52,8 @@ class Model:
             raise InputError(
                 f"{folder} is not a model: give a folder from kpindex train"
             ) from error
-        if folder.parent == SHIPPED:
+        self.is_shipped = folder.parent == SHIPPED
+        if self.is_shipped:
             self.description = shipped_description(stored)
         else:
             self.description = description_from_json(stored, version, f"the model {folder}")

@@ -32,7 +32,10 @@ def windows(tokens: TokenBatch) -> tuple[Array, Array]:
 
 
 class WordClasses:
-    """probability has a column for each WordClass; is_common marks usually lower-case words."""
+    """The likely word class of each token of a batch.
+
+    probability has a column for each WordClass; is_common marks usually lower-case words.
+    """
 
     def __init__(self, tokens: TokenBatch, plain: bool = False) -> None:
         if plain or tokens.language.code != "en":

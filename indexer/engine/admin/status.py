@@ -34,7 +34,10 @@ _STOPS_ALL_WORK = (Trouble.NO_WATCHER, Trouble.NO_WORKER, Trouble.SERVER)
 
 @dataclass(frozen=True)
 class Status:
-    """problems hold work up; notices do not. For lag, backlog and pending, see Workload."""
+    """An enrolment at one moment. Its problems hold work up, and its notices do not.
+
+    Workload explains lag, backlog and pending.
+    """
 
     index: str
     state: str

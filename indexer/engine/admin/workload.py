@@ -16,9 +16,10 @@ _PASSES_A_BACKFILL = 3  # analysing, ranking and writing
 
 @dataclass(frozen=True)
 class Workload:
-    """lag is writes that the live cursor has yet to pass, and backlog visits in the background.
+    """The work that is left.
 
-    pending is both as documents: one that a backfill has analysed counts as a third done.
+    lag is the writes that the live cursor has yet to pass, and backlog the visits that jobs have
+    yet to make. pending is both in documents: one that a backfill has analysed is a third done.
     """
 
     lag: int

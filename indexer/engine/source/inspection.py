@@ -15,9 +15,10 @@ from indexer.engine.store.problems import Problem, Trouble
 
 @dataclass(frozen=True)
 class Inspection:
-    """sources hold the documents, and targets get the tags: the same indices, or our copy.
+    """An enrolment's indices, and what is wrong with them.
 
-    problems is by the uuid of the source index that is held up.
+    sources hold the documents, and targets get the tags: the same indices, or our copy. problems
+    is by the uuid of the source index that is held up.
     """
 
     sources: list[UserIndex]

@@ -96,7 +96,7 @@ class Measurement:
 
 @dataclass(frozen=True, kw_only=True)
 class _Job:
-    """number tells a job from every other, also after it has advanced."""
+    """What all jobs share. A job's number tells it from every other, also once it has advanced."""
 
     number: int = 0
 

@@ -6,6 +6,7 @@ work on plain JSON, so that they hold whatever later happens to the schemas.
 
 from indexer.engine.store.digests import digest
 from indexer.formats import Json, Upgrade
+from indexer.text.languages.codes import usual_code
 
 STATE_VERSION = 2
 BLOB_VERSION = 2
@@ -18,20 +19,28 @@ def _enrolment_from_1(old: Json) -> Json:
     options = old["options"]
     read = tuple(old["fields"]), old["labels_field"], old["scope_field"]
     fingerprint = digest(read, sorted(options.items()), sorted(old["models"].items()))
+    is_wide = (options["top"] or 0) > 20
     return old | {
-        "options": options | {"wide_beam": (options["top"] or 0) > 20},
+        "options": options | {"wide_beam": is_wide, "language": usual_code(options["language"])},
+        "models": {usual_code(code): id for code, id in old["models"].items()},
+        "own_models": [usual_code(code) for code in old["own_models"]],
         "fingerprints": dict.fromkeys(["analysis", "ranking", "output"], fingerprint),
         "has_unlisted_indices": True,
     }
 
 
 def _progress_from_1(old: Json) -> Json:
-    """A rebuild rewrites every document's tags in today's format. Unfinished jobs start over."""
-    jobs: list[Json] = [{"kind": "rebuild", "rewrites_all": True}]
-    if any(job["kind"] != "sweep" for job in old["jobs"]):
-        spans = {shard: [-1, cursor] for shard, cursor in old["cursors"].items()}
-        jobs[0]["ranks_all"] = True
-        jobs = [{"kind": "analyse", "spans": spans}, *jobs, {"kind": "tag", "spans": spans}]
+    """A backfill renews the analyses that need it, and writes every document in today's format.
+
+    It also takes the place of any unfinished job.
+    """
+    spans = {shard: [-1, cursor] for shard, cursor in old["cursors"].items()}
+    was_busy = any(job["kind"] != "sweep" for job in old["jobs"])
+    jobs: list[Json] = [
+        {"kind": "analyse", "spans": spans},
+        {"kind": "rebuild", "rewrites_all": True, "ranks_all": was_busy},
+        {"kind": "tag", "spans": spans},
+    ]
     asked = {"retag": "", "rebuild": "", "selection": "", "retry": 0} | old["answered"]
     kept = "cursors", "backlog", "rebuilt_at", "rebuilt_from", "scans", "totals"
     return {name: old[name] for name in kept} | {
@@ -57,8 +66,10 @@ def _snapshot_from_1(old: Json) -> Json:
 
 
 def _term_record_from_1(old: Json) -> Json:
-    """Version 1 marked a document that was given up on by the start of its failure's text."""
-    return old | {"gave_up": (old.get("failure") or "").startswith("gave up: ")}
+    # Version 1 marked a document that was given up on by the start of its failure's text.
+    new = old | {"gave_up": (old.get("failure") or "").startswith("gave up: ")}
+    # The other languages' term keys have changed, and with no fingerprint they are analysed again.
+    return new if old.get("language") in (None, "en", "ja") else new | {"fingerprint": ""}
 
 
 def _tags_from_1(old: Json) -> Json:

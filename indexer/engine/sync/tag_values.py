@@ -15,7 +15,7 @@ _REMEMBERED_VALUES = 8
 
 @dataclass(frozen=True)
 class TagValues:
-    """keyphrases and facets are lists of ours, or whatever a person put in their place."""
+    """Our three fields. The first two are our lists, or whatever a person put in their place."""
 
     keyphrases: Any
     facets: Any

@@ -12,23 +12,17 @@ from indexer.errors import FormatError, InputError
 from indexer.formats import Format, Json, check_version
 from indexer.text.batch import phrase_keys
 from indexer.text.keys import concept_key
+from indexer.text.languages.codes import usual_code
 
 MOST_PHRASES = 200_000
 LONGEST_PHRASE = 200
 Action = Literal["block", "merge", "label", "prefer", "restrict"]
 _VOCABULARY_ACTIONS = ("prefer", "restrict")
 _ACRONYM = re.compile(r"(?:[A-Z]\.?){2,6}s?")
-_SAME_LANGUAGE = {"nb": "no", "nn": "no", "iw": "he"}
 
 
 def is_phrase(text: str) -> bool:
     return len(text) <= LONGEST_PHRASE and any(map(str.isalnum, text))
-
-
-def base_language(tag: str) -> str:
-    """en for en-GB, zh for zh-Hant."""
-    code = tag.lower().partition("-")[0]
-    return _SAME_LANGUAGE.get(code, code)
 
 
 class Vocabulary(list[list[str]]):
@@ -173,7 +167,7 @@ class Curation:
         phrases = [text for entry in rule.entries for text in entry]
         self.vocabulary = set(map(self._key, phrases))
         self.is_exclusive = rule.action == "restrict"
-        labels = _labels_by_phrase(rule, base_language(self._language))
+        labels = _labels_by_phrase(rule, usual_code(self._language))
         has_acronyms = not _is_in_capitals(phrases)
         words: dict[str, str] = {}
         acronyms: dict[str, str] = {}

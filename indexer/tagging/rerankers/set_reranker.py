@@ -6,7 +6,11 @@ from indexer.arrays import Array, best_first
 from indexer.tagging.model import Model
 from indexer.tagging.ranking import Ranking
 from indexer.tagging.rerankers.protocol import LearnedReranker
-from indexer.tagging.scoring.domain_shift import discount_absent_phrases, scale_odds
+from indexer.tagging.scoring.domain_shift import (
+    discount_absent_phrases,
+    discount_guesses,
+    scale_odds,
+)
 from indexer.tagging.scoring.reranker_features import reranker_features
 from indexer.tagging.stages import Stages
 
@@ -45,4 +49,6 @@ class SetReranker(LearnedReranker):
         ranking = discount_absent_phrases(
             ranking, stages.statistics, model.lexicon, model.description.documents
         )
-        return stages.favouring_noun_phrases(ranking)
+        ranking = stages.favouring_noun_phrases(ranking)
+        # A user's own model meets the kind of text that it learnt from. Ours meet any kind.
+        return discount_guesses(ranking, stages.statistics) if model.is_shipped else ranking

@@ -18,6 +18,11 @@ _LEAN_SHARES = (1, 0.22)
 # The log of how much commoner labels are in the corpus than they were in training. A field that
 # the model was trained on lies below this range, and a new one above it.
 _NOVELTY_RANGE = (1.0, 2.2)
+_LEAST_CORPUS = 20
+# On lone validation abstracts, two in three absent phrases above this are right, and at most one
+# in three of those below it.
+_SURE = 0.4
+_TRUST_IN_A_GUESS = 0.05  # which puts it below the floor
 
 
 def noun_phrase_factors(features: FeatureTable, strength: float) -> Array:
@@ -49,6 +54,15 @@ def discount_absent_phrases(
     half_of_expected = share_in_training * statistics.documents / 2
     trust = np.minimum(1, (spelled + 1) / (half_of_expected + 1))
     return replace(ranking, score=ranking.score * np.where(ranking.is_absent, trust, 1))
+
+
+def discount_guesses(ranking: Ranking, statistics: Statistics) -> Ranking:
+    """With no corpus to check it against, an absent phrase is a guess unless the model is sure."""
+    if statistics.documents >= _LEAST_CORPUS:
+        return ranking
+    is_spelled_elsewhere = statistics.lookup(ranking.key)[:, TermCount.DOCUMENTS] > 0
+    is_guess = ranking.is_absent & ~is_spelled_elsewhere & (ranking.score < _SURE)
+    return replace(ranking, score=ranking.score * np.where(is_guess, _TRUST_IN_A_GUESS, 1))
 
 
 def trust_in_labels(

@@ -24,7 +24,7 @@ _LEAST_SCORE = 0.01
 
 
 class Russian(Grammar):
-    """pymorphy3 gives each word's possible readings; agreement chooses among them."""
+    """Russian noun phrases. pymorphy3 gives each word's readings, and agreement chooses one."""
 
     weak_words = frozenset("времени время жизнь мира человек люди день дел имя".split())
     inflects = True

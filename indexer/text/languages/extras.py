@@ -30,7 +30,7 @@ def has_extra(code: str) -> bool:
     if not _was_named[place]:
         _was_named[place] = 1
         logging.getLogger(__name__).warning(
-            "%s without %s: pip install 'keyphrase-indexer[%s]'",
+            "%s without %s: pip install '.[%s]'",
             extra.loss,
             extra.module,
             extra.name,

@@ -27,7 +27,7 @@ _CONNECTORS = {
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """connectors are the function words that may stand inside a phrase."""
+    """One language's stemmer and word lists. Its connectors may stand inside a phrase."""
 
     code: str
     stem: Callable[[str], str]

@@ -1,12 +1,8 @@
 """Words that a typesetter broke at the end of a line."""
 
 import re
-import zlib
-from functools import cache
-from pathlib import Path
 
-from safetensors import safe_open
-
+from indexer.text.english_vocabulary import is_known_word
 from indexer.text.markup.draft import Draft
 from indexer.text.markup.patterns import pattern
 
@@ -15,7 +11,6 @@ _BROKEN_WORD = pattern(
     r"[-‐\xad](?<=[^\W\d_].)(?:[ ]*+(?P<line_end>\r\n?|\n)[ ]*+|[ ])(?=(?P<tail>[^\W\d_]{1,30}|\d))"
 )
 _HEAD = pattern(r"(-?)([^\W\d_]+)$")
-_WEIGHTS = Path(__file__).parents[1] / "english_word_classes.safetensors"
 _LONGEST_HEAD = 30
 _NEARBY = 3000
 # "pre- and post-war"
@@ -46,22 +41,11 @@ def _joint(match: re.Match[str]) -> str:
     nearby = text[max(0, start - _NEARBY) : start + _NEARBY]
     if f"{head[1:]}-{tail}" in nearby:
         return "-"
-    if head[1:] + tail in nearby or _is_english(head + tail):
+    if head[1:] + tail in nearby or is_known_word(head + tail):
         return ""
     if before[1] or text.startswith("-", match.end("tail")):  # state-of-the-art
         return hyphenated
     if match["line_end"]:
-        return "-" if _is_english(head) and _is_english(tail) else ""
-    is_fragment = before[2].islower() and not _is_english(head) and " the " in nearby
+        return "-" if is_known_word(head) and is_known_word(tail) else ""
+    is_fragment = before[2].islower() and not is_known_word(head) and " the " in nearby
     return "" if is_fragment else match[0]
-
-
-def _is_english(word: str) -> bool:
-    return zlib.crc32(word.encode()) in _english_words()
-
-
-@cache
-def _english_words() -> frozenset[int]:
-    """The hashes of the words that the word class network knows."""
-    with safe_open(_WEIGHTS, "numpy") as stored:
-        return frozenset(stored.get_tensor("words").tolist())

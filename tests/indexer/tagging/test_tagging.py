@@ -168,3 +168,17 @@ def test_fast_starts_without_torch():
     assert not any(
         f"'{name}'" in modules for name in ("torch", "scipy", "elasticsearch", "pydantic")
     )
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Parking permits", "Residents may buy one parking permit. Visitors use the car park."),
+        ("Vitamin C deficiency", "Vitamin C deficiency causes scurvy. Limes hold vitamin C."),
+        ("Senior analyst", "The senior analyst reports to the head of sales."),
+    ],
+)
+def test_a_lone_document_gets_no_guessed_phrase(title, body):
+    details = Tagger().tag({"title": title, "body": body}).details
+    assert details
+    assert [phrase.text for phrase in details if not phrase.present] == []

@@ -91,7 +91,7 @@ def test_a_missing_extra_is_named_once(monkeypatch, caplog):
         assert "반도체" in Tagger(method="tfidf").tag("반도체, 산업의 미래").keyphrases
     get_tokenizer.cache_clear()
     (message,) = caplog.messages
-    assert "keyphrase-indexer[korean]" in message
+    assert ".[korean]" in message
 
 
 @pytest.mark.parametrize("method", ["tfidf", "fast"])
