@@ -170,7 +170,7 @@ class Dispatcher:
         extra = {"task": task.step, "items": len(task.sightings), "reason": reason}
         log.warning("task failed", extra=extra)
         if not task.step.reads_text or (flight.is_suspect and flight.heard != PROVEN_HEALTHY):
-            message = f"a worker fails before it reaches any document ({reason}); see its log"
+            message = f"a worker fails to {task.step}, and no document is to blame ({reason})"
             self._postpone(flight, Problem(Trouble.BROKEN_WORKER, message))
         elif len(task.sightings) > 1:
             middle = len(task.sightings) // 2

@@ -10,6 +10,7 @@ from indexer.engine.store.problems import Problem, Trouble
 
 # The task list names a job's indices only in its description, as "update-by-query [a, b*]".
 _TARGETS = re.compile(r"\[([^\]]*)\]")
+_EVERY_INDEX = ("all indices", "_all")
 
 
 def by_query_problems(engine: Engine, indices: Sequence[UserIndex]) -> dict[str, Problem]:
@@ -23,7 +24,7 @@ def by_query_problems(engine: Engine, indices: Sequence[UserIndex]) -> dict[str,
     for task in reply.body.get("tasks", []):
         if targets := _TARGETS.search(task.get("description", "")):
             names = re.split(r", ?", targets[1])
-            patterns += ["*" if name in ("", "_all") else name for name in names]
+            patterns += ["*" if name in _EVERY_INDEX else name for name in names]
     return {
         index.uuid: Problem(
             Trouble.BY_QUERY_JOB,
