@@ -10,7 +10,7 @@ demo: install
 	@exec $(BIN)/kpindex demo $(FILES)
 
 test: lint browser
-	$(BIN)/pytest -q --numprocesses $(JOBS) --dist loadfile $(TESTS)
+	$(BIN)/pytest -q --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -17,6 +17,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "servers" in item.fixturenames:
             item.add_marker("servers")
+    # The slow tests start first, so that parallel processes finish together.
+    items.sort(key=lambda item: not item.get_closest_marker("servers"))
+    items.sort(key=lambda item: not item.get_closest_marker("longest"))
 
 
 @pytest.fixture(scope="session", autouse=True)

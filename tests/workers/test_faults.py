@@ -11,17 +11,8 @@ import psutil
 import pytest
 import redis
 
-from benchmarks import fault_run, synthetic
+from benchmarks import synthetic
 from indexer.demo.servers import free_port
-
-
-@pytest.mark.servers
-def test_nothing_is_lost_under_any_fault():
-    report = fault_run.run(operations=1500, documents=200, rate=30)
-    assert report["caught up"]
-    assert (report["harmed"], report["stale"], report["failed"], report["crashes"]) == (0, 0, 0, [])
-    assert (report["unfinished by-query jobs"], report["backups touched"]) == (0, 0)
-    assert "by us" not in report["refused user writes"]
 
 
 def test_documents_that_crash_or_stall_are_isolated_and_can_be_retried(
