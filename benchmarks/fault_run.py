@@ -31,7 +31,7 @@ from indexer.tagging.options import Options
 
 ALIAS = "under-fire"
 _WRITERS = 4
-_RECOVERY_LIMIT = 180
+_RECOVERY_LIMIT = 400
 
 
 def run(operations: int, documents: int, rate: float, rounds: int = 1) -> dict[str, Any]:

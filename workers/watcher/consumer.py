@@ -48,14 +48,15 @@ class Consumer:
         has_work = self.dispatcher.tasks or self.ledger.progress.jobs
         return bool(has_work) and not self.ledger.enrolment.paused
 
-    def observe(self, suspects_change: bool) -> None:
+    def observe(self, suspects_change: bool, holds_fresh_writes: bool) -> None:
         """Look at the source, read fresh writes, and schedule."""
         self._monitor.observe(suspects_change or bool(self.dispatcher.problems))
         if self._has_rewound():
             self._start()
             self._monitor.observe(suspects_change=True)
         self._follow_indices()
-        self._live.read()
+        if not holds_fresh_writes:
+            self._live.read()
         self._live.lane.commit_finished()
         self.ledger.progress = scheduler.schedule(self.ledger.progress, self._monitor.observed())
 

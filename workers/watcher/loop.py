@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import time
+from collections.abc import Iterator
 
 from elasticsearch import ConflictError, NotFoundError
 from kombu.exceptions import OperationalError
@@ -21,7 +22,8 @@ from workers import metrics
 from workers.app import connection
 from workers.logs import log_as_json
 from workers.watcher.consumer import Consumer
-from workers.watcher.dispatcher import unserved_queues
+from workers.watcher.dispatcher import TaskInFlight, unserved_queues
+from workers.watcher.fairness import Fairness
 
 log = logging.getLogger("kpindex.watcher")
 
@@ -39,6 +41,7 @@ class Watcher:
         self._state, self._lease = state, Lease(state)
         self._consumers: dict[str, Consumer] = {}  # by the enrolment's token
         self._errors: dict[str, Problem] = {}  # by source; "" is the watcher's own
+        self._fairness = Fairness()
         self._observe_at = self._busy_at = 0.0
 
     def run(self) -> None:
@@ -78,6 +81,8 @@ class Watcher:
             problems = _worker_problems()
             for token in list(self._consumers):
                 self._turn(token, problems)
+            # Holding back cannot help a task whose queue has no worker.
+            self._fairness.observe([] if problems else self._watched_tasks(), now)
         else:
             for token, consumer in list(self._consumers.items()):
                 if consumer.ledger.enrolment.source not in self._errors:
@@ -86,6 +91,12 @@ class Watcher:
         if any(it.ledger.progress.awaited_jobs or it.dispatcher.size(is_live=True) for it in busy):
             self._busy_at = now
         time.sleep(_BUSY_ROUND if busy else max(0, self._observe_at - time.monotonic()))
+
+    def _watched_tasks(self) -> Iterator[TaskInFlight]:
+        for consumer in self._consumers.values():
+            enrolment = consumer.ledger.enrolment
+            if not enrolment.paused and enrolment.source not in self._errors:
+                yield from consumer.dispatcher.tasks
 
     def _read_enrolments(self) -> None:
         enrolments = {it.token: it for it in self._state.enrolments() if it.is_active}
@@ -109,7 +120,7 @@ class Watcher:
         try:
             try:
                 if problems is not None:
-                    consumer.observe(suspects_change=source in self._errors)
+                    consumer.observe(source in self._errors, self._fairness.holds_fresh_writes)
                 consumer.work()
                 self._errors.pop(source, None)
             except ConflictError:
