@@ -90,7 +90,7 @@ def test_files_as_people_save_them(tmp_path, name):
         ("a.csv", "title,body\na,b,c\n", "line 2: 3 cells"),
         ("a.csv", 'title,body\na,b\nc,"d\ne,f\n', "line 3: a quote"),
         ("a.csv", "title,body,Body\n", "two columns"),
-        ("a.jsonl.gz", gzip.compress(lines(ROWS).encode())[:-20], "cannot read"),
+        ("a.jsonl.gz", gzip.compress(lines(ROWS).encode(), mtime=0)[:-20], "cannot read"),
         ("a.xlsx", b"PK\x03\x04\x14\0\0\0", "cannot be read as a zip archive or Office file"),
     ],
     ids=lambda value: ascii(value)[:20],
