@@ -5,6 +5,7 @@ import warnings
 from typing import Any
 
 from celery import Celery, signals
+from celery.utils.log import get_multiprocessing_logger
 
 from indexer.connection import Connection
 from indexer.processes import die_with_parent
@@ -35,7 +36,8 @@ app.conf.update(
     worker_cancel_long_running_tasks_on_connection_loss=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options=_SOCKETS,
+    # Acknowledging through Redis fails while it is down, and the worker then takes no task again.
+    broker_transport_options={**_SOCKETS, "ack_emulation": False},
     broker_use_ssl=_TLS,
     redis_backend_use_ssl=_TLS,
     redis_socket_timeout=10,
@@ -47,6 +49,7 @@ app.conf.update(
 @signals.setup_logging.connect
 def _set_up_logging(**_: Any) -> None:
     log_as_json()
+    get_multiprocessing_logger().propagate = True  # or else the pool prints bare tracebacks
 
 
 @signals.worker_process_init.connect

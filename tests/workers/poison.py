@@ -14,6 +14,10 @@ def poisoned(self, documents, addresses):
     switch = Path(os.environ["POISON_IS_ON"])
     if switch.exists():
         fault, ids = switch.read_text(), [document.id for document in documents]
+        if fault == "waits":
+            switch.with_name(f"waiting-{os.getpid()}").touch()
+            while switch.exists():
+                time.sleep(0.05)
         if fault == "raises":
             raise RuntimeError("the model will not load")
         if fault == "dies" or "crash" in ids:

@@ -12,7 +12,7 @@ import pytest
 import redis
 
 from benchmarks import synthetic
-from indexer.demo.servers import free_port
+from indexer.demo.servers import free_port, private_redis
 
 
 def test_documents_that_crash_or_stall_are_isolated_and_can_be_retried(
@@ -49,6 +49,25 @@ def test_a_broken_worker_condemns_no_document(installation, monkeypatch, tmp_pat
         assert ("the model will not load" in system.problems(index)) == (fault == "raises")
         assert (system.status(index).failed, system.status(index).state) == (0, "waiting")
         switch.unlink()
+        system.run("status", index, "--wait", 100)
+        assert system.status(index).tagged == 2
+
+
+def test_a_worker_whose_tasks_end_while_the_broker_is_down_works_again(
+    installation, monkeypatch, tmp_path
+):
+    (switch := tmp_path / "on").write_text("waits")
+    monkeypatch.setenv("POISON_IS_ON", str(switch))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    flags = ["--include=poison", "--concurrency=1"]
+    with private_redis() as broker, installation(flags, broker=broker.url) as system:
+        index = system.create(2)
+        system.run("setup", index, "--method", "fast")
+        system.eventually(lambda: list(tmp_path.glob("waiting-*")))
+        broker.child.kill()
+        switch.unlink()
+        system.eventually(lambda: "Pool callback" in system.log.read_text())
+        broker.child.start()
         system.run("status", index, "--wait", 100)
         assert system.status(index).tagged == 2
 
