@@ -23,7 +23,8 @@ def run_demo(arguments, until, then):
         assert any(until in line for line in demo.stderr)
         children = psutil.Process(demo.pid).children(recursive=True)
         then(demo)
-        output = demo.communicate(timeout=400)[0]
+        output, errors = demo.communicate(timeout=400)
+    assert "KeyboardInterrupt" not in errors
     assert len(children) >= 4
     assert not psutil.wait_procs(children, timeout=5)[1]
     return demo.returncode, output
@@ -39,4 +40,5 @@ def test_the_demo_tags_real_text_and_leaves_no_process():
 def test_ctrl_c_leaves_no_process(jsonl):
     files = [jsonl(synthetic.english(n) for n in range(20))]
     status, _ = run_demo(files, "workers are tagging", lambda demo: demo.send_signal(signal.SIGINT))
-    assert status == 130
+    # A shell shows 130 for both. Python ends by the signal if it came while eval was running.
+    assert status in (130, -signal.SIGINT)
