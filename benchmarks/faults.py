@@ -21,6 +21,7 @@ from indexer.engine.store.state import State
 from indexer.processes import Child
 
 _JOB_DOCUMENTS = 40
+_REPLICA_SECONDS = 60  # replicas do not always come back, and tagging must go on without them
 
 
 class ProcessFaults:
@@ -86,11 +87,14 @@ class ProcessFaults:
     def restart_leading_node(self) -> None:
         _restart(self._nodes[0].child)
         self._nodes[0].wait()
-        while True:
+        cluster, deadline = self._state.engine.client.cluster, time.monotonic() + _REPLICA_SECONDS
+        while time.monotonic() < deadline:
             with contextlib.suppress(*replies.ENGINE_ERRORS):
-                self._state.engine.client.cluster.health(wait_for_status="green", wait_for_nodes=2)
+                cluster.reroute(retry_failed=True)
+                cluster.health(wait_for_status="green", wait_for_nodes=2, timeout="5s")
                 return
             time.sleep(0.5)
+        cluster.health(wait_for_status="yellow", wait_for_nodes=2)
 
     def answer_429(self) -> None:
         settings = self._state.engine.client.cluster.put_settings

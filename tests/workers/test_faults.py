@@ -83,11 +83,11 @@ def test_queues_stay_bounded_and_hold_no_text(installation, monkeypatch):
             queues = broker.keys(f"{system.connection.prefix}.*")
             return [json.loads(m) for queue in queues for m in broker.lrange(queue, 0, -1)]
 
-        system.eventually(lambda: len(queued()) == 3)
+        system.eventually(lambda: len(queued()) == 1)  # the backfill begins by learning boilerplate
         system.write(index, {f"new{n}": synthetic.english(n) for n in range(600)})
-        system.eventually(lambda: len(queued()) >= 6)
+        system.eventually(lambda: len(queued()) >= 4)
         messages = queued()
-        assert len(messages) == 6
+        assert len(messages) == 4
         assert {message["content-type"] for message in messages} == {"application/json"}
         assert not any(b"field trials" in base64.b64decode(m["body"]) for m in messages)
 

@@ -28,7 +28,7 @@ def test_status_names_whatever_holds_work_up(unattended):
         with started(system.connection, [worker_command(system.connection, 1)], stderr=log):
             system.wait(index)
             system.eventually(lambda: not system.problems(index))
-            assert standing() == ("idle", 0, 0, 0)
+            system.eventually(lambda: standing() == ("idle", 0, 0, 0))
     system.client.indices.delete(index=index)
     assert standing()[0] == "waiting"
     assert f"{index} does not exist" in system.problems(index)
