@@ -26,9 +26,9 @@ _IN_PLACE = """How our writes can meet yours:
     your own conditional writes can get a 409. --settle avoids that; --into never writes here.
   - We hold back while your _update_by_query or _delete_by_query runs.
   - The index gets a hidden alias, through which we write, and is refreshed when it has changed."""
-# Engine time and term index bytes for each document; docs/benchmarks.md has the measurements.
-_ENGINE_SECONDS = {True: 0.005, False: 0.002}
-_RECORD_BYTES = {True: 16_000, False: 14_000}
+# Engine time and term index bytes for each document; from docs/benchmarks.md, rounded up.
+_ENGINE_SECONDS = {True: 0.005, False: 0.0025}
+_RECORD_BYTES = {True: 25_000, False: 19_000}
 _TAG_BYTES = 400
 
 
